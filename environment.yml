@@ -54,6 +54,7 @@ dependencies:
       - pyreadstat
       - krippendorff
       - pooch
+      - vaderSentiment
       - playwright  # drives the system's Chromium in the tests
       - pytest-xdist
       - types-PyYAML

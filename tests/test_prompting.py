@@ -17,7 +17,7 @@ from ironylab.errors import Note, StudyError
 from ironylab.figures import prompting as figures
 from ironylab.llm.session import open_session
 from ironylab.llm.strategies import load_strategies, shipped
-from ironylab.outside import asking, baselines, corpora, encoders, probes, scores, sentences, table1
+from ironylab.outside import asking, baselines, corpora, dcnet, encoders, probes, scores, sentences, table1
 
 PAIRS = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), max_size=40).map(
     lambda pairs: pd.DataFrame([(0, 1), (1, 0), *pairs], columns=["gold", "prediction"])
@@ -74,6 +74,19 @@ def test_the_tensor_holds_every_cue_pair_and_triple():
     assert sorted(fused[0]) == [1, 2, 3, 5, 6, 10, 15, 30]
 
 
+@pytest.mark.parametrize(
+    ("text", "channels", "if_sincere", "if_ironic"),
+    [
+        ("I LOVE a flat tyre #fun", ("LOVE fun", "I a flat tyre #", True), (0, 1, 1), (1, 1, 0)),
+        ("An awful, sad win", ("awful sad win", "An ,", False), (0, 0, 0), (1, 0, 1)),
+        ("@hate http://t.co/sad", ("", "@hate http://t.co/sad", True), (0, 1, 1), (1, 1, 0)),
+    ],
+)
+def test_dc_net_parts_a_text_and_takes_irony_to_reverse_it(text, channels, if_sincere, if_ironic):
+    assert dcnet.decompose(text) == channels
+    assert (dcnet.targets(text, 0), dcnet.targets(text, 1)) == (if_sincere, if_ironic)
+
+
 def tiny_encoder(kind, tmp_path):
     """Save an untrained encoder, and make texts for it that are ironic if they hold "great"."""
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "great", "rain", "bus", "day"]
@@ -101,9 +114,13 @@ def test_every_kind_of_encoder_learns_a_planted_word(kind, tmp_path):
 
 @pytest.mark.parametrize(
     ("method", "choices"),
-    [("toc", {"width": 3, "closeness": 0.99}), ("encoder", {"epochs": 6, "learning_rate": 5e-3})],
+    [
+        ("toc", {"width": 3, "closeness": 0.99}),
+        ("encoder", {"epochs": 6, "learning_rate": 5e-3}),
+        ("dcnet", {"epochs": 6, "learning_rate": 5e-3}),
+    ],
 )
-def test_both_baselines_learn_a_planted_word(method, choices, tmp_path, monkeypatch):
+def test_every_baseline_learns_a_planted_word(method, choices, tmp_path, monkeypatch):
     texts, labels = tiny_encoder("bert", tmp_path)
     rows = pd.DataFrame({"item": range(700), "text": texts, "gold": labels})
     monkeypatch.setattr(corpora, "semeval", lambda part="": rows[:600] if part else rows[600:])

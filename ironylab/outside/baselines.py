@@ -1,18 +1,19 @@
-"""Two classifiers that learn from SemEval's training tweets: a tensor of cues, and an encoder."""
+"""Classifiers that learn from SemEval's training tweets: a tensor of cues, an encoder, DC-Net."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ironylab.llm import hub
-from ironylab.outside import corpora, encoders
+from ironylab.outside import corpora, dcnet, encoders
 from ironylab.outside.asking import recorded
 
-LABELS = {"toc": "Tensor of cues", "encoder": "Fine-tuned encoder"}
+LABELS = {"toc": "Tensor of cues", "encoder": "Fine-tuned encoder", "dcnet": "DC-Net"}
 LINKS = r"http\S+|@\w+"
 STYLE = (
     r"[!?]{2,}|!|\?|\.{2,}|\b[A-Z]{2,}\b|\w*(\w)\1\1\w*|\"[^\"]*\""
@@ -66,21 +67,22 @@ def tensor_of_cues(
     return head.fit(tensors[:n], train["gold"]).predict_proba(tensors[n:])[:, 1]
 
 
-def fine_tuned(
+def _trained_whole(
+    learn: Callable[..., np.ndarray],
     name: str,
     train: pd.DataFrame,
     test: pd.DataFrame,
-    *,
-    epochs: int,
-    learning_rate: float,
-    seed: int,
+    **choices: Any,
 ) -> np.ndarray:
-    """P(ironic) from an encoder that is trained as a whole."""
     texts, labels, unseen = train["text"].tolist(), train["gold"].tolist(), test["text"].tolist()
-    return encoders.fine_tune(name, texts, labels, unseen, epochs, learning_rate, seed)
+    return learn(name, texts, labels, unseen, **choices)
 
 
-LEARNERS: dict[str, Callable[..., np.ndarray]] = {"toc": tensor_of_cues, "encoder": fine_tuned}
+LEARNERS: dict[str, Callable[..., np.ndarray]] = {
+    "toc": tensor_of_cues,
+    "encoder": partial(_trained_whole, encoders.fine_tune),
+    "dcnet": partial(_trained_whole, dcnet.fit_predict),
+}
 
 
 def predict(method: str, name: str, **choices: Any) -> pd.DataFrame:

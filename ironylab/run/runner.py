@@ -37,7 +37,8 @@ TAKEN_BY = {
 INPUT_FILES = ["study", "stimuli", "prompt", "humans", "validation", "codebook", "model_ratings"]
 INPUT_FILES += ["scenarios", "scenario_ratings", "scenario_prompt"]
 MAY_BE_FOLDERS = ["humans", "validation"]
-LIVE = ["model", "csc_model", "encoder", "cue_encoder", "record"]
+ENCODERS = ["encoder", "cue_encoder", "dcnet_encoder"]
+LIVE = ["model", "csc_model", *ENCODERS, "record"]
 LEFT_BY_A_KILL = re.compile(
     r"(\w+\.csv|\d\d_.+\.(png|pdf|tex|ipynb|json)|report\.html)\.\d+\.partial"
 )
@@ -71,7 +72,7 @@ def checked(steps: list[str], options: dict[str, Any], extra: dict[str, str]) ->
             values[name] = str(Path(value).expanduser().resolve())
         elif name in ("model", "csc_model"):
             values[name] = [_model(model) for model in dict.fromkeys(value)]
-        elif name in ("encoder", "cue_encoder") and value and Path(value).is_dir():
+        elif name in ENCODERS and value and Path(value).is_dir():
             values[name] = str(Path(value).resolve())
         elif name == "strategy":
             values[name] = [_strategy(each) for each in value]
