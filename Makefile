@@ -40,10 +40,11 @@ results: $(READY)
 # The logs of 10 and 11 quote public data, so only their predictions are copied into the project.
 record: $(READY)
 	$(BIN)/ironylab run 02 12 -p record true --strategy pmp --strategy perspective --out runs/record
-	$(BIN)/ironylab run 02 -p record true --edition 2 --out runs/record-2
+	$(BIN)/ironylab run 02 -p record true --strategy pmp --strategy perspective --edition 1 \
+	  --out runs/record-1
 	$(BIN)/ironylab run 10 11 --out runs/record -p csc_model $(SMOL)-1.7B-Instruct \
 	  --model $(SMOL)-360M-Instruct -p encoder distilbert/distilbert-base-uncased \
-	  -p cue_encoder sentence-transformers/all-MiniLM-L6-v2
+	  -p cue_encoder sentence-transformers/all-MiniLM-L6-v2 -p dcnet_encoder FacebookAI/roberta-base
 	cp runs/record/data/derived/*_predictions.csv data/responses/recorded/
 
 lock: $(READY)

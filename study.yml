@@ -1,11 +1,11 @@
 # The design of the study, after Guo, Sun & Guan. It is validated whenever it is loaded.
 format: 1
 
-stories: data/stimuli/stories.yml  # relative to this file, or else to the project
-scale: {low: 1, high: 7}           # what people answer on; models give probabilities
-baseline: grade_3                  # the plain ironic version, with which the others are compared
-judgement: irony                   # the task in question; the others are its components
-main_component: intent             # the component that the headline results concern
+stories: data/stimuli/edition2/stories.yml  # relative to this file, or else to the project
+scale: {low: 1, high: 7}  # what people answer on; models give probabilities
+baseline: grade_3         # the plain ironic version, with which the others are compared
+judgement: irony          # the task in question; the others are its components
+main_component: intent    # the component that the headline results concern
 
 # key: the field of a model's JSON answer. question: the yes/no form of the task.
 tasks:
@@ -154,11 +154,19 @@ exclusions:
 
 # The default models. Their answers are replayed from data/responses/recorded when no model is named.
 recorded:
+  - model: local/ibm-granite/granite-3.3-2b-instruct
+    edition: 2
+    language: en
+    modes: [json, logprobs]
+    strategies: [pmp, perspective]  # replayed when --strategy names them
+    strategy_conditions: [grade_3, turn_shared_to_unshared, explicit_unshared, turn_to_lie, explicit_lie]
+  - {model: local/HuggingFaceTB/SmolLM3-3B, edition: 2, language: en, modes: [json, logprobs]}
+  - {model: local/ibm-granite/granite-3.3-2b-instruct, edition: 2, language: zh, modes: [json]}
+  # On the first edition of the stories (--edition 1).
   - {model: local/HuggingFaceTB/SmolLM2-135M-Instruct, language: en, modes: [json, logprobs]}
   - model: local/HuggingFaceTB/SmolLM2-360M-Instruct
     language: en
     modes: [json, logprobs]
-    strategies: [pmp, perspective]  # replayed when --strategy names them
+    strategies: [pmp, perspective]
   - {model: local/HuggingFaceTB/SmolLM2-1.7B-Instruct, language: en, modes: [json, logprobs]}
   - {model: local/HuggingFaceTB/SmolLM2-1.7B-Instruct, language: zh, modes: [json, logprobs]}
-  - {model: local/ibm-granite/granite-3.3-2b-instruct, language: en, modes: [json], edition: 2}

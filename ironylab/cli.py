@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ironylab.errors import DryRun, Note, OverBudget, StudyError
-from ironylab.project import EDITION, HOME
+from ironylab.project import HOME
 
 SURVEY_FOLDER = HOME / "runs" / "survey"
 
@@ -83,8 +83,11 @@ def build_parser() -> argparse.ArgumentParser:
     def design_options(add: Any) -> None:
         add("--study", metavar="FILE", help="a design, in place of study.yml")
         add("--stimuli", metavar="FILE", help="a table of story, condition, language, text")
-        add("--edition", type=int, choices=[1, 2], help=f"of our stories (default: {EDITION})")
+        edition_option(add)
         add("--language", metavar="en|zh", help="the language of the stories (default: en)")
+
+    def edition_option(add: Any) -> None:
+        add("--edition", type=int, choices=[1, 2], help="of our stories (default: study.yml's)")
 
     def encoding_option(add: Any) -> None:
         add("--encoding", metavar="NAME", help="of your text files, where the guess is wrong")
@@ -184,6 +187,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--codebook", metavar="FILE", help="which column holds which rating")
     encoding_option(add)
+    edition_option(add)
     add("--solutions", action="store_true", help="add the solved notebooks")
     return parser
 

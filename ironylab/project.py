@@ -12,7 +12,6 @@ from ironylab import trace
 PACKAGE = Path(__file__).resolve().parent
 TEMPLATE = PACKAGE / "template"  # a wheel's copy of the notebooks and their inputs
 ORIGINAL = TEMPLATE if TEMPLATE.is_dir() else PACKAGE.parent
-EDITION = 1  # of our stories, for new results folders and questionnaires
 RECORDS = ".steps"  # the runner's folder among the results
 LOCAL = "local/"  # what comes before a local model's id or folder
 

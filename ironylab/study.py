@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from ironylab.errors import StudyError, explain
+from ironylab.errors import StudyError, explain, note
 from ironylab.project import ROOT, locate
 from ironylab.textfiles import read_yaml
 
@@ -83,6 +83,7 @@ class Recording(Strict):
     language: str
     modes: list[Mode]
     strategies: list[str] = []
+    strategy_conditions: list[Name] = []  # those asked under the strategies, if not all
     edition: int = 1  # of our stories
 
 
@@ -171,6 +172,12 @@ class Study(Strict):
         return set(self.tasks) == PAPERS_TASKS and self.baseline == "grade_3"
 
     @property
+    def edition(self) -> int | None:
+        """Which edition of our stories the design uses, if any."""
+        found = (number for number, file in EDITIONS.items() if self.stories == ROOT / file)
+        return next(found, None) if self.has_stories else None
+
+    @property
     def has_stories(self) -> bool:
         """A study of ratings alone names no stories, and has no recipes to build ours with."""
         return self._names_stories or any(c.recipe for c in self.conditions.values())
@@ -208,17 +215,17 @@ def _label(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def load_study(path: str | Path = "", edition: int = 1) -> Study:
+def load_study(path: str | Path = "", edition: int | None = None) -> Study:
     """Read and validate a design; the project's own study.yml by default.
 
-    A design that uses our stories gets that `edition` of them.
+    A design that uses our stories gets that `edition` of them, in place of the one that it names.
     """
     file = locate(path) if path else ROOT / "study.yml"
     try:
         study = Study.model_validate(read_yaml(file))
     except ValidationError as error:
         raise StudyError(f"{file.name} is not a valid design: {explain(error)}.") from None
-    if edition not in EDITIONS:
+    if edition not in (None, *EDITIONS):
         raise StudyError(
             f"There is no edition {edition}; choose {' or '.join(map(str, EDITIONS))}."
         )
@@ -228,6 +235,19 @@ def load_study(path: str | Path = "", edition: int = 1) -> Study:
         if not beside.exists() and (ROOT / study.stories).exists()
         else beside.resolve()
     )
-    if study.stories == ROOT / EDITIONS[1]:
+    if edition and study.edition:
         study.stories = ROOT / EDITIONS[edition]
     return study
+
+
+def staying_on(folder: Path, made_with: int, asked: int | None, named: int | None) -> int:
+    """The edition for a folder that was made with one: what is in it must go on fitting.
+
+    `asked` is the user's choice, if any, and `named` the design's.
+    """
+    stays = f"{folder} was made with edition {made_with} of the stories, and stays on it"
+    if asked not in (None, made_with):
+        raise StudyError(f"{stays}; name another --out for edition {asked}.")
+    if named not in (None, made_with):
+        note(f"{stays}.")
+    return made_with

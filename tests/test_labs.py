@@ -67,7 +67,6 @@ MISTAKES = [
     ("1.5", "mechanisms['motive'] = 'On Tuesday,'", "wants or fears"),
     ("1.5", "mechanisms['echo'] = 'Jonas sets the timer.'", "use its praise"),
     ("1.5", "mechanisms['to_judge'] = grades['to_partner']", "different hearers"),
-    ("1.5", "mechanisms['motive'] = 'She wants the place.'", "comma"),
     ("1.6", "rescale = lambda r: r / 7", "never gives 0"),
     ("1.6", "rescale = lambda r: (r - 1) / 7", "six steps"),
     ("1.6", "rescale = lambda r: r - 1 / 6", "brackets"),
@@ -133,6 +132,7 @@ cues['scare_quoted_remark'] = "What a cake, so 'moist'!" """,
     ("1.5", "mechanisms['both_know'] = 'They both know that it was not good.'"),
     ("1.5", """mechanisms['echo'] = "Jonas says, 'It will rise perfectly.'" """),
     ("1.5", "mechanisms['to_outsider'] = 'Mia tells him:'"),
+    ("1.5", "mechanisms['motive'] = 'Hoping to get the place,'"),
     ("2.1", "hit_rate, false_alarm_rate, accuracy = 0.9, 0.3, 0.81"),
     ("2.4", "keen_d_prime, keen_criterion = 3, 2"),
     ("2.5", "corrected = lambda r, n: 0.5 / n if r == 0 else 1 - 0.5 / n if r == 1 else r"),
@@ -320,6 +320,15 @@ def test_the_questionnaire_saves_resumes_and_can_be_handed_in(shown):
     assert sorted(ratings["rating"]) == pytest.approx([1 / 6, 0.5, 1, 1, 1, 1])
     rated = ratings.merge(data.table("stories"), on=["story", "condition"])
     assert set(zip(rated["list"], rated["position"], strict=True)) == {(3, 1), (3, 2)}
+
+
+def test_a_line_break_leaves_an_empty_line(shown):
+    form = questionnaire.Questionnaire(3)
+    gaps = set()
+    for item in form.items:
+        gaps |= {item.condition} if "<br><br>" in form.story.value else set()
+        form.next.click()
+    assert gaps == {"line_break"}
 
 
 def test_two_tabs_add_to_one_file(shown):

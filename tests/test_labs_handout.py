@@ -12,7 +12,7 @@ import pytest
 from labs_student import run_all, watching
 
 from ironylab.cli import main
-from ironylab.errors import StudyError
+from ironylab.errors import Note, StudyError
 from ironylab.labs import data, notebooks, vendor
 from ironylab.labs.classroom import class_ratings
 from ironylab.labs.exercises import CHECKS
@@ -205,3 +205,21 @@ def test_bad_options_are_refused_before_anything_is_written(tmp_path):
         with pytest.raises(StudyError, match=message):
             write_handout(out, **options)
     assert {file.name for file in tmp_path.iterdir()} == {"README.md", "bad.csv"}
+
+
+def test_a_hand_out_stays_on_its_edition_with_the_models_that_read_it(tmp_path):
+    def contents():
+        stories, models = (pd.read_csv(tmp_path / f"data/{n}.csv") for n in ["stories", "models"])
+        real = models.query("source == 'collected'")["rater"]
+        return stories["text"].str.contains("phone").any(), set(real.str[:7])
+
+    write_handout(tmp_path, edition=1)
+    wording = pd.read_csv(file := tmp_path / "data/wording.csv")
+    wording.query("name != 'edition'").to_csv(file, index=False)  # as the first release wrote it
+    with pytest.warns(Note, match="edition 1 of the stories, and stays on it"):
+        write_handout(tmp_path)
+    assert contents() == (True, {"SmolLM2"})
+    with pytest.raises(StudyError, match="name another --out"):
+        write_handout(tmp_path, edition=2)
+    write_handout(tmp_path := tmp_path / "new")
+    assert contents() == (False, {"granite", "SmolLM3"})

@@ -11,6 +11,7 @@ from ironylab import cli
 from ironylab.errors import StudyError, note
 from ironylab.run import parameters, runner, schedule
 from ironylab.run.steps import NAMES
+from ironylab.study import EDITIONS, load_study
 
 kernels, project, run = tiny.kernels, tiny.project, tiny.run
 NEW = {
@@ -88,14 +89,37 @@ def test_cells_about_the_paper_are_left_out_of_another_study_but_never_lost(proj
     assert [cell.source for cell in nbformat.read(file, 4).cells] == sources
 
 
-def test_a_folder_stays_on_its_edition(project, run, monkeypatch):
-    run("01", "--edition", "1", "--out", "old")  # notebooks without the parameter know no other
+def test_a_folder_stays_on_its_edition(project, run):
+    for file in EDITIONS.values():
+        (project / file).parent.mkdir(parents=True, exist_ok=True)
+        (project / file).touch()
+    paths = {number: str(file) for number, file in EDITIONS.items()}
+    reading = f"helpers.trace.saw(helpers.Path({str(project)!r}, {paths}[%s]));"
+    write(project, NAMES[0], reading % 1)  # as released: it knows no other
+    design = (project / "study.yml").read_text()
+    assert "needs the parameter edition" in run("01", "--edition", "1", "--out", "old", status=1)
+    (project / "study.yml").write_text(design.replace("edition2/", ""))
+    run("01", "--edition", "1", "--out", "old")
     assert "needs the parameter edition" in run("01", "--edition", "2", "--out", "new", status=1)
-    write(project, NAMES[0], "print('edition', edition)", parameters="edition: int = 2")
-    monkeypatch.setattr(runner, "EDITION", 2)
+
+    (project / "study.yml").write_text(design)
+    write(project, NAMES[0], reading % "edition or 2", parameters="edition: int | None = None")
     assert "edition 1 of the stories, and stays on it" in run("01", "--out", "old")
-    assert "edition 1" in (project / "old/notebooks/01_stimuli.ipynb").read_text()
+    assert "stays on it" not in run("01", "--out", "new")
+    for out, passed in [("old", 1), ("new", None)]:
+        executed = nbformat.read(project / out / "notebooks" / f"{NAMES[0]}.ipynb", 4)
+        assert executed.metadata.ironylab.parameters.edition == passed
     assert "name another --out" in run("01", "--edition", "2", "--out", "old", status=1)
+    assert "name another --out" in run("01", "--edition", "1", "--out", "new", status=1)
+
+
+def test_a_design_of_the_first_release_keeps_the_first_edition(project):
+    released = (project / "study.yml").read_text().replace("edition2/", "")
+    (project / "own.yml").write_text(released)
+    (project / EDITIONS[1]).parent.mkdir(parents=True)
+    (project / EDITIONS[1]).touch()
+    assert load_study("own.yml").edition == 1
+    assert load_study("own.yml", 2).stories == project / EDITIONS[2]
 
 
 def test_the_librarys_notes_are_plain_lines_and_come_once(monkeypatch, capsys):

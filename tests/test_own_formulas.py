@@ -206,3 +206,10 @@ def test_a_runs_formulas_say_which_rows_they_used(people):
     assert numbers(table[:2]) == pytest.approx(numbers(quietly(formulas[0], people)))
     with pytest.raises(StudyError, match=r"cannot be fitted to .* needs llm to vary"):
         own_models(["yes ~ llm"], people, STUDY)
+
+
+def test_a_missing_r_package_costs_only_the_formula_that_needs_it(people, monkeypatch):
+    monkeypatch.setitem(mixed.PACKAGES, "ordinal", "noSuchPackage")
+    formulas = [f"{response} ~ condition + (1 | story)" for response in ["ordered(rating)", "yes"]]
+    with pytest.warns(Note, match="skipped. This model needs the R package noSuchPackage"):
+        assert set(own_models(formulas, people, STUDY)["formula"]) == {formulas[1]}

@@ -17,7 +17,17 @@ from ironylab.errors import Note, StudyError
 from ironylab.figures import prompting as figures
 from ironylab.llm.session import open_session
 from ironylab.llm.strategies import load_strategies, shipped
-from ironylab.outside import asking, baselines, corpora, dcnet, encoders, probes, scores, sentences, table1
+from ironylab.outside import (
+    asking,
+    baselines,
+    corpora,
+    dcnet,
+    encoders,
+    probes,
+    scores,
+    sentences,
+    table1,
+)
 
 PAIRS = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), max_size=40).map(
     lambda pairs: pd.DataFrame([(0, 1), (1, 0), *pairs], columns=["gold", "prediction"])

@@ -15,7 +15,7 @@ import tiny
 from nbclient import NotebookClient
 from tiny import saving, write
 
-from ironylab.errors import Note
+from ironylab.errors import Note, StudyError
 from ironylab.run import drafts, receipts
 from ironylab.survey.write import write_surveys
 
@@ -251,11 +251,12 @@ def test_plain_papermill_writes_where_it_is_told(project, tmp_path, cells, kept,
 
 def test_survey_sets_a_codebook_of_the_users_aside_and_stays_on_its_edition(tmp_path):
     put(tmp_path, {"codebook.csv": b"mine", "consent.txt": b"You may stop."})
-    assert "set-aside/codebook.csv" in write_surveys(tmp_path, {"edition": 2})[0]
+    assert "set-aside/codebook.csv" in write_surveys(tmp_path, {"edition": 1})[0]
     first = (tmp_path / "codebook.csv").read_bytes()
-    with pytest.warns(Note, match="edition 2 of the stories, and stays on it"):
+    with pytest.warns(Note, match="edition 1 of the stories, and stays on it"):
         write_surveys(tmp_path, {}, consent=str(tmp_path / "consent.txt"))
     assert contents(tmp_path / "set-aside") == {"codebook.csv": b"mine"}
     assert (tmp_path / "codebook.csv").read_bytes() == first
     assert not (tmp_path / "earlier").exists()
-    assert "is now in" in write_surveys(tmp_path, {"edition": 1})[0]
+    with pytest.raises(StudyError, match="name another --out"):
+        write_surveys(tmp_path, {"edition": 2})

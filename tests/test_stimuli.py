@@ -15,8 +15,8 @@ from ironylab.study import load_study
 
 
 @pytest.fixture(scope="module")
-def first_edition(design):
-    return build_texts(design)
+def first_edition():
+    return build_texts(load_study(edition=1))
 
 
 @given(st.integers(1, 12), st.integers(1, 30), st.integers(0, 1000))
@@ -100,7 +100,7 @@ def test_story_files_name_what_is_wrong(design, tmp_path):
     for broken, sentence in [
         (text.replace("*magnificent*", "*magnificent"), r"VI-01 \(en\) needs \*stars\*"),
         (text.replace("VI-02:", "VI-01:"), "line .* 'VI-01' appears twice"),
-        (text.replace('"Nora says to Felix:"', "Nora says: to Felix"), "line .* not valid YAML"),
+        (text.replace("He replaces anyone", "He replaces: anyone"), "line .* not valid YAML"),
     ]:
         (tmp_path / "stories.yml").write_text(broken)
         with pytest.raises(StudyError, match=sentence):

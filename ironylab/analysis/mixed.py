@@ -85,22 +85,24 @@ def own_models(
         together = (
             [list(tasks or study.tasks)] if "task" in parsed.columns else [[t] for t in asked]
         )
-        fits, refusals = [], []
+        fits, refusals, lacking = [], [], ""
         for names in together:
             usable = _complete(rows[rows["task"].isin(names)], parsed)
             for used in _sets_of_panels(usable, parsed):
                 try:
                     fits += _own_fits(parsed, used, study, orders)
-                except Skipped:
-                    raise
+                except Skipped as why:  # R lacks a package, which the other formulas may not need
+                    lacking = str(why)
                 except StudyError as why:
                     refusals.append(f"{listing(used['panel'].unique())}: {why}")
-        if not fits:
+        if lacking:
+            note(f"'{text}' is skipped. {lacking}")
+        elif not fits:
             raise StudyError(f"'{text}' cannot be fitted to {refusals[0]}")
         for refusal in refusals:
             note(f"'{text}' is skipped for {refusal}")
         found += [table.assign(formula=text) for table in fits]
-    return pd.concat(found, ignore_index=True)[OWN]
+    return pd.concat(found, ignore_index=True)[OWN] if found else pd.DataFrame(columns=OWN)
 
 
 def _own_fits(

@@ -17,19 +17,24 @@ from ironylab.project import PACKAGE, ROOT, replacing
 from ironylab.prose import credit, listing
 from ironylab.run.notebook import WIDGET as WIDGET
 from ironylab.run.notebook import cleaned
-from ironylab.tables import write_table
+from ironylab.study import staying_on
+from ironylab.tables import read_table, write_table
 
 HERE = Path(__file__).parent
 
 
 def write_handout(
-    out: Path, ratings: Sequence[str | Path] = (), codebook: str = "", solutions: bool = False
+    out: Path,
+    ratings: Sequence[str | Path] = (),
+    codebook: str = "",
+    solutions: bool = False,
+    edition: int | None = None,
 ) -> list[str]:
     """Write or renew the hand-out in `out`, and return what the instructor should know."""
     _refuse_other_folders(out, ratings)
     if codebook and not ratings:
         raise StudyError("--codebook describes the files of --ratings; give those too.")
-    tables, solved = material.tables(), notebooks.solved()
+    tables, solved = material.tables(_edition_for(out, edition)), notebooks.solved()
     lines = [f"No --ratings, so the shipped people stand in. {credit(tables['people'])}"]
     if ratings:  # first, so that bad files leave an earlier hand-out as it was
         own, lines = class_ratings(ratings, tables["stories"], codebook)
@@ -51,6 +56,15 @@ def write_handout(
     if (out / MY_WORK).exists():
         lines.append(f"{MY_WORK} holds someone's own answers; leave it out when you pass this on.")
     return [f"The hand-out is in {out}; its README.md tells students how to start.", *lines]
+
+
+def _edition_for(out: Path, asked: int | None) -> int | None:
+    """A hand-out stays on the stories that its class rated; one that names none has the first."""
+    if not (file := out / "data" / "wording.csv").exists():
+        return asked
+    made_with = dict(read_table(file)[["name", "text"]].to_numpy()).get("edition", 1)
+    named = data.study().edition
+    return staying_on(out, int(made_with), asked, named) if made_with and named else asked
 
 
 def _refuse_other_folders(out: Path, ratings: Sequence[str | Path]) -> None:

@@ -8,10 +8,13 @@ from ironylab import published
 from ironylab.errors import StudyError
 from ironylab.labs import notebooks
 from ironylab.labs.design import BASELINE, HIGH, LOW, RATINGS
+from ironylab.llm import study_calls
 from ironylab.llm.prompts import read_prompts
+from ironylab.panels import stacked
 from ironylab.project import ROOT
-from ironylab.stories.stimuli import OUR_STORIES, read_stories
-from ironylab.study import Study, load_study
+from ironylab.stories.build import build_texts
+from ironylab.stories.stimuli import read_stories
+from ironylab.study import EDITIONS, Study, load_study
 from ironylab.survey.questionnaire import read_words
 from ironylab.tables import read_table
 
@@ -20,17 +23,18 @@ NAMED = ["irony", "belief", "intent", "grade_0", BASELINE, "explicit_unshared", 
 
 
 @cache
-def tables() -> dict[str, pd.DataFrame]:
-    design = load_study()
+def tables(edition: int | None = None) -> dict[str, pd.DataFrame]:
+    design = load_study(edition=edition)
     _refuse_other_designs(design)
-    stimuli = _derived("stimuli").query("language == @LANGUAGE")
-    parts = next(iter(read_stories(OUR_STORIES)[0].values()))
+    stimuli = build_texts(design).query("language == @LANGUAGE")
+    parts = next(iter(read_stories(ROOT / EDITIONS[design.edition or 1])[0].values()))
     words = read_words(LANGUAGE)
     wording = {
         "instructions": words["instructions"],
         "low": words["ends"][0],
         "high": words["ends"][1],
         "prompt": read_prompts(design, ["json"], LANGUAGE)["json"],
+        "edition": design.edition or "",
     }
     conditions = [
         (name, c.label, c.family, c.grade, c.hidden, " ".join(c.recipe))
@@ -52,7 +56,7 @@ def tables() -> dict[str, pd.DataFrame]:
             columns=["part", "text"],
         ),
         "people": _ratings("human_ratings")[RATINGS],
-        "models": _one_panel_a_real_model(_ratings("model_ratings"))[RATINGS],
+        "models": _one_panel_a_real_model(_models(design, stimuli))[RATINGS],
         "table3": published.table3().drop(columns="where"),
         "published_means": published.means(design).assign(source="published"),
         "published_effects": published.coefficients(),
@@ -79,6 +83,12 @@ def _derived(name: str) -> pd.DataFrame:
 
 def _ratings(name: str) -> pd.DataFrame:
     return _derived(name).query("language == @LANGUAGE").dropna(subset="rating")
+
+
+def _models(design: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
+    """The recorded answers to these very texts, and the project's simulated models."""
+    real = study_calls.replay(design, stimuli, study_calls.recordings(design))
+    return stacked(real, _ratings("model_ratings").query("source == 'simulated'"))
 
 
 def _one_panel_a_real_model(ratings: pd.DataFrame) -> pd.DataFrame:

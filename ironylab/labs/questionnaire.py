@@ -90,7 +90,8 @@ class Questionnaire:
 
     def _turn_to(self, page: int) -> None:
         self.page = page = min(max(page, 0), len(self.items) - 1)  # a double click at either end
-        text = html.escape(self.items[page].text).replace("\n", "<br>")
+        # An empty line, since a plain break may fall just where the text would wrap anyway.
+        text = html.escape(self.items[page].text).replace("\n", "<br><br>")
         self.story.value = (
             f"<p>List {self.number}, story {page + 1} of {len(self.items)}</p>"
             f'<p style="font-size: 1.2em; line-height: 1.5; max-width: 45em; min-height: 7.5em">'

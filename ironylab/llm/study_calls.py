@@ -9,7 +9,7 @@ from ironylab.errors import StudyError, note
 from ironylab.llm.chains import follow
 from ironylab.llm.prompts import Call, plan_calls, read_prompts
 from ironylab.llm.ratings import read_ratings
-from ironylab.llm.session import FAILED, NOT_ASKED, Session
+from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session
 from ironylab.llm.strategies import DIRECT, load_strategies
 from ironylab.panels import WAYS, with_panels
 from ironylab.prose import count, listing
@@ -32,12 +32,12 @@ def occasions(
     return [Recording.model_validate(asked | {"model": name}) for name in names]
 
 
-def recordings(study: Study, edition: int, strategy: Sequence[str] = ()) -> list[Recording]:
-    """The recorded occasions of an edition: asked directly, and under those of `strategy` kept."""
+def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
+    """What was recorded on the design's stories: directly, and under those of `strategy` kept."""
     found = [
         past.model_copy(update={"strategies": [DIRECT, *filter(past.strategies.count, strategy)]})
         for past in study.recorded
-        if past.edition == edition
+        if study.edition in (None, past.edition)
     ]
     for name in sorted(set(strategy) - {name for past in found for name in past.strategies}):
         note(f"Nothing is recorded for the strategy {Path(name).stem}; name a model with --model.")
@@ -75,12 +75,14 @@ def plan(
                     for call in plan_calls(
                         study, stories, spec.model, prompts, spec.settings, repeats, rater
                     ):
-                        yield from (
-                            (call, s)
-                            for s in (each.strategies if call.mode == "json" else [DIRECT])
-                        )
+                        yield from ((call, strategy) for strategy in _strategies(call, each))
 
     return list(calls())
+
+
+def _strategies(call: Call, occasion: Recording) -> list[str]:
+    chosen = occasion.strategy_conditions or [call.condition]
+    return occasion.strategies if call.mode == "json" and call.condition in chosen else [DIRECT]
 
 
 def ask(study: Study, session: Session, planned: Plan) -> pd.DataFrame:
@@ -99,6 +101,12 @@ def ask(study: Study, session: Session, planned: Plan) -> pd.DataFrame:
         ]
     _note_troubles(answers)
     return answers
+
+
+def replay(study: Study, items: pd.DataFrame, recorded: Sequence[Recording]) -> pd.DataFrame:
+    """The ratings that these recordings hold for the items."""
+    session = open_session({}, study.models, [past.model for past in recorded])
+    return ask(study, session, plan(study, items, session, recorded))
 
 
 def _note_troubles(answers: pd.DataFrame) -> None:

@@ -1,17 +1,16 @@
 """What a prompting strategy changes in a model's answers to our own stories."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
 from ironylab.analysis import decoupling, detection
 from ironylab.analysis.detection import Measure
 from ironylab.analysis.trials import trials
-from ironylab.errors import note
-from ironylab.llm.chains import follow
-from ironylab.llm.prompts import plan_calls, read_prompts
-from ironylab.llm.ratings import read_ratings
-from ironylab.llm.session import open_session
-from ironylab.llm.strategies import DIRECT, load_strategies
+from ironylab.errors import Note, note
+from ironylab.llm.strategies import DIRECT
+from ironylab.llm.study_calls import replay
 from ironylab.stats.jackknife import leave_one_out, summarise
 from ironylab.study import Study
 
@@ -27,17 +26,12 @@ def recorded_ratings(design: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
     """
     found = []
     for past in (past for past in design.recorded if past.strategies):
-        session = open_session({}, design.models, [past.model])
-        ((rater, spec),) = session.models.items()
-        items = stimuli[stimuli["language"] == past.language]
-        prompts = read_prompts(design, ["json"], past.language)
-        calls = plan_calls(design, items, spec.model, prompts, spec.settings, rater=rater)
-        strategies = load_strategies([DIRECT, *past.strategies]).values()
-        chains = follow(session, [(call, each) for each in strategies for call in calls])
-        rows = read_ratings(design, chains, session).dropna(subset="rating")
-        ways = rows.groupby("condition")["strategy"].transform("nunique")
-        if DIRECT in set(rows["strategy"]) and ways.max() > 1:
-            found.append(rows[ways == ways.max()].assign(kind="model"))
+        ways = past.model_copy(update={"modes": ["json"], "strategies": [DIRECT, *past.strategies]})
+        with warnings.catch_warnings(action="ignore", category=Note):  # of another edition's
+            rows = replay(design, stimuli, [ways]).dropna(subset="rating")
+        shared = rows.groupby("condition")["strategy"].transform("nunique")
+        if DIRECT in set(rows["strategy"]) and shared.max() > 1:
+            found.append(rows[shared == shared.max()])
     if not found:
         note("The strategies are not tried on the stories: no recording has answers to these.")
         return pd.DataFrame(columns=["rater", "strategy", "story", "condition", "task", "rating"])

@@ -16,7 +16,7 @@ from ironylab.trace import fingerprint
 type Notebook = dict[str, Any]
 
 # Steps that differ in one of these are about different data.
-DATA = ["study", "stimuli", "edition", "language", "model", "reference"]
+DATA = ["study", "stimuli", "language", "model", "reference"]
 MAKERS = ["run/report.py", "run/page.py", "templates/report.html"]
 SEAL = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
 FIRST_RELEASE = b"<p>Results of a run of ironylab, which follows"

@@ -14,14 +14,14 @@ from filelock import FileLock, Timeout
 
 from ironylab import textfiles
 from ironylab.errors import DryRun, StudyError, note
-from ironylab.project import EDITION, HOME, LOCAL, ORIGINAL, ROOT, TEMPLATE
+from ironylab.project import HOME, LOCAL, ORIGINAL, ROOT, TEMPLATE
 from ironylab.run import keeping, notebook, parameters
 from ironylab.run.kernels import Kernels
 from ironylab.run.receipts import FOLDER, SPEED_ONLY
 from ironylab.run.report import write_report
 from ironylab.run.schedule import Run, Step
 from ironylab.run.steps import ABOUT_THE_PAPERS, DEFAULT, NEEDS, find, source_of, with_dependencies
-from ironylab.study import load_study
+from ironylab.study import EDITIONS, Study, load_study, staying_on
 
 # The steps that must take an option, lest an older copy of one pass over it in silence.
 TAKEN_BY = {
@@ -55,8 +55,8 @@ def checked(steps: list[str], options: dict[str, Any], extra: dict[str, str]) ->
     given = options | extra
     if given.get("model_ratings") or given.get("group_by"):
         given.setdefault("no_simulation", True)
-    if given.get("edition") == 1 and "edition" not in kind_of:
-        del given["edition"]  # the only one that such notebooks know
+    if given.get("edition") == 1 and "edition" not in kind_of and load_study().edition != 2:
+        del given["edition"]  # the only one that such a project knows
     for name in given:
         lacking = [n for n in TAKEN_BY.get(name, []) if n in steps and name not in kinds[n]]
         if lacking or name not in kind_of:
@@ -77,7 +77,7 @@ def checked(steps: list[str], options: dict[str, Any], extra: dict[str, str]) ->
         elif name == "strategy":
             values[name] = [_strategy(each) for each in value]
     _use_encoding(values)
-    load_study(values.get("study", ""), values.get("edition", EDITION))
+    load_study(values.get("study", ""), values.get("edition"))
     if values.get("formula"):
         from ironylab.analysis.formula import check_formula
 
@@ -143,7 +143,8 @@ def run(
     """Run the steps and what they need, and return the folder of the results."""
     given = options | extra
     _use_encoding(given)
-    papers = load_study(_existing(given["study"], "study") if given.get("study") else "").is_papers
+    design = load_study(_existing(given["study"], "study") if given.get("study") else "")
+    papers = design.is_papers
     usual = [n for n in (NEEDS if everything else DEFAULT) if papers or n not in ABOUT_THE_PAPERS]
     steps = [] if everything else steps
     numbers = with_dependencies(steps or usual)
@@ -154,7 +155,7 @@ def run(
         )
     values = with_destination(values)
     if "01" in numbers and values.get("out", str(ROOT)) != str(ROOT):
-        values = _on_its_edition(values, numbers)
+        values |= _its_edition(design, values, numbers)
     if values.get("dry_run"):
         raise DryRun(_estimates(numbers, values, papers))
     out = Path(values.get("out", ROOT))
@@ -171,19 +172,22 @@ def run(
     return out
 
 
-def _on_its_edition(values: dict[str, Any], numbers: list[str]) -> dict[str, Any]:
+def _its_edition(design: Study, values: dict[str, Any], numbers: list[str]) -> dict[str, Any]:
     """A results folder stays on its edition of the stories, so that its logs go on answering."""
-    first = find("01", out := Path(values["out"], "notebooks"))
-    if not first or not (record := keeping.record_in(keeping.read_json(first))):
-        return values
-    edition = record["parameters"].get("edition", 1)
-    made = f"{out.parent} was made with edition {edition} of the stories, and stays on it"
-    if values.get("edition", edition) != edition:
-        raise StudyError(f"{made}; name another --out for edition {values['edition']}.")
-    if edition != EDITION:
-        note(f"{made}.")
-        return values | checked(numbers, {"edition": edition}, {})
-    return values
+    if not design.edition or values.get("stimuli"):
+        return {}
+    out, asked = Path(values["out"]), values.get("edition")
+    first = find("01", out / "notebooks")
+    read = keeping.record_in(keeping.read_json(first)).get("inputs", {}) if first else {}
+    if made_with := [number for number, file in EDITIONS.items() if file.as_posix() in read]:
+        edition = staying_on(out, made_with[0], asked, design.edition)
+        return checked(numbers, {"edition": edition}, {}) if edition != design.edition else {}
+    if values.get("humans") and not asked and design.edition != 1:
+        note(
+            f"The models read edition {design.edition} of the stories. If your people's "
+            "questionnaire was made with edition 1, run again with --edition 1 and another --out."
+        )
+    return {}
 
 
 def _fit_for_jupyter(out: Path) -> None:

@@ -19,9 +19,9 @@ README = """# An ironylab study
 
 Run `ironylab run` in this folder, and then open `report.html`.
 
-The design is in `study.yml`, the stories in `data/stimuli` and the analysis in `notebooks`; all are
-yours to change. Keep participants' files in `data/raw`, which git ignores. The manual starts at
-[docs/getting-started.md](docs/getting-started.md).
+The design is in `study.yml`, the stories in the file that it names, and the analysis in
+`notebooks`; all are yours to change. Keep participants' files in `data/raw`, which git ignores. The
+manual starts at [docs/getting-started.md](docs/getting-started.md).
 """
 
 

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from ironylab.errors import StudyError, note
-from ironylab.project import ROOT
 from ironylab.stats.lists import counterbalance
 from ironylab.stories import textdiff
 from ironylab.stories.stimuli import (
@@ -14,7 +13,7 @@ from ironylab.stories.stimuli import (
     read_stimuli,
     read_stories,
 )
-from ironylab.study import EDITIONS, Study
+from ironylab.study import Study
 
 COLUMNS = ["story", "condition", "language", "text", "source"]
 OURS, THEIRS = "model-written", "supplied by the user"
@@ -53,7 +52,7 @@ def build_texts(study: Study, stimuli: str = "", language: str = "en") -> pd.Dat
     if stimuli or holds_finished_texts(study.stories, study):
         return read_stimuli(stimuli or study.stories, study, language).assign(source=THEIRS)
     stories, styles = read_stories(study.stories, language)
-    source = OURS if study.stories in [ROOT / file for file in EDITIONS.values()] else THEIRS
+    source = OURS if study.edition else THEIRS
     rows = []
     for (story, tongue), parts in stories.items():
         add_cues(parts, styles[tongue])

@@ -42,8 +42,7 @@ def check_variant(name: str, texts: Mapping[str, str], study: Study) -> Iterator
 
 def _labels_file(study: Study, name: str) -> pd.DataFrame:
     """That of the design's edition of our stories; for other stories, the first edition's."""
-    ours = [ROOT / file for file in EDITIONS.values()]
-    stories = study.stories if study.stories in ours else ours[0]
+    stories = ROOT / EDITIONS[study.edition or 1]
     return pd.read_csv(saw(stories.with_name(name)), dtype=str)
 
 

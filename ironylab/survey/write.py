@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from ironylab.errors import StudyError, note
-from ironylab.project import EDITION, replacing, set_aside, unused
+from ironylab.errors import StudyError
+from ironylab.project import replacing, set_aside, unused
 from ironylab.prose import listing
+from ironylab.run.keeping import moved_note
 from ironylab.stories.build import build_stimuli
-from ironylab.study import load_study
+from ironylab.study import Study, load_study, staying_on
 from ironylab.survey import formats, questionnaire
 from ironylab.survey.ending import read_ending
 from ironylab.survey.qsf import qsf
@@ -29,8 +30,7 @@ def write_surveys(
     out: Path, options: dict[str, Any], words: str = "", consent: str = ""
 ) -> list[str]:
     """Write everything under `out`, and return what the researcher must still do."""
-    edition = options.get("edition") or _edition_in(out)
-    design, language = load_study(options.get("study", ""), edition), options.get("language", "en")
+    design, language = _design_for(out, options), options.get("language", "en")
     wording = questionnaire.read_words(language, words, consent)
     ending = read_ending(**{name: options[name] for name in ENDING if name in options})
     seed = int(options.get("seed", 2026))
@@ -54,10 +54,10 @@ def write_surveys(
         files["qualtrics.qsf"] = qsf(survey)
         files["qualtrics.txt"] = formats.qualtrics(survey)
         files["survey.html"] = formats.web_page(survey)
-        stored = survey | {"edition": edition}
+        stored = survey | {"edition": None if options.get("stimuli") else design.edition}
         files["questionnaire.json"] = json.dumps(stored, ensure_ascii=False, indent=1)
-        if moved := ", ".join(map(str, _write(folder, files, codebook))):
-            notes.append(f"What was in the way, and may hold work of yours, is now in {moved}.")
+        if moved := _write(folder, files, codebook):
+            notes.append(moved_note(list(map(str, moved))))
     if questionnaire.UNFILLED in wording["consent"]:
         notes.append("The consent text is a placeholder: give yours with --consent FILE.")
     if english := questionnaire.untranslated(wording, language):
@@ -69,13 +69,14 @@ def write_surveys(
     ]
 
 
-def _edition_in(out: Path) -> int:
+def _design_for(out: Path, options: dict[str, Any]) -> Study:
     """A questionnaire stays on its edition of the stories; one that names none is of the first."""
-    if not (out / "questionnaire.json").exists():
-        return EDITION
-    if (edition := read_questionnaire(out).get("edition", 1)) != EDITION:
-        note(f"{out} was made with edition {edition} of the stories, and stays on it.")
-    return edition
+    file, edition = options.get("study", ""), options.get("edition")
+    if (out / "questionnaire.json").exists() and not options.get("stimuli"):
+        made_with, named = read_questionnaire(out).get("edition", 1), load_study(file).edition
+        if made_with and named:
+            edition = staying_on(out, made_with, edition, named)
+    return load_study(file, edition)
 
 
 def _write(folder: Path, texts: dict[str, str], codebook: pd.DataFrame) -> list[Path]:

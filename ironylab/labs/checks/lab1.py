@@ -115,10 +115,8 @@ def six_mechanisms(grades: Any, mechanisms: Any) -> str:
         raise Hint("`both_know` must say outright that both of them know how it went.")
     if not words.DENIAL.search(parts["outsider_unaware"]):
         raise Hint("`outsider_unaware` must say outright that this hearer does not know.")
-    if not parts["motive"].endswith(","):
-        raise Hint("`motive` opens the sentence that `to_judge` finishes, so end it with a comma.")
     if not words.PURPOSE.search(parts["motive"]):
-        raise Hint("`motive` must say what the speaker wants or fears, as in 'Hoping to …,'.")
+        raise Hint("`motive` must say what the speaker wants or fears, as in 'She wants to …'.")
     return "The parts fit. Ask a neighbour: could the outsider or the judge know what happened?"
 
 
