@@ -5,11 +5,14 @@ from typing import Any
 
 import pandas as pd
 
+from ironylab.panels import WAYS
 from ironylab.prose import count, interval, listing, number, p_value
 from ironylab.stats.jackknife import TEST
 from ironylab.study import Study
 
 SIMULATED = "in simulated data, which are no evidence, "
+BY = rf", (?=(?:{'|'.join(WAYS.values())})\b)"  # between a model and the way that it was asked
+MOST_NAMED = 3  # in a headline that gives each a number; more are given as a range
 
 
 def sentence(text: str) -> str:
@@ -43,10 +46,16 @@ def spoken(rows: pd.DataFrame) -> pd.DataFrame:
         names = names.replace(r" \([a-z]{2}\)$", "", regex=True)
     words = {r"^Humans, (.*?)((?: \([a-z]{2}\))?)$": r"people (\1)\2", r"^Humans\b": "people"}
     words |= {r"^Models\b": "the models", r"^Simulated humans": "the simulated people"}
-    words |= {r"^Simulated models": "the simulated models"}
+    words |= {r"^Simulated models": "the simulated models", BY: " by "}
     for pattern, word in words.items():
         names = names.replace(pattern, word, regex=True)
     return rows.assign(**names)
+
+
+def _whose(some: pd.DataFrame, among: pd.DataFrame) -> str:
+    """Their names, with a model named once if it is there in every way that it was asked."""
+    whole = (some["rater"] != "all") & ~some["rater"].isin(among["rater"].drop(some.index))
+    return listing(some["name"].mask(whole, some["rater"]).unique(), 5)
 
 
 def sound(tests: pd.DataFrame) -> pd.DataFrame:
@@ -100,11 +109,9 @@ def sensitivity_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
     span = " to ".join(dict.fromkeys(map(number, able["d_prime"].agg(["min", "max"]))))
     rest = len(rows) - len(able)
     others = f"; {count(rest, 'other set')} of answers did not clearly do so" * bool(rest)
-    yield sentence(f"{opening} {listing(able['name'], 5)} beat guessing (d′ {span}){others}")
+    yield sentence(f"{opening} {_whose(able, rows)} beat guessing (d′ {span}){others}")
     leaning = {"yes": able[able["criterion_high"] < 0], "no": able[able["criterion_low"] > 0]}
-    if leans := [
-        f"{listing(own['name'], 4)} leaned to {to}" for to, own in leaning.items() if len(own)
-    ]:
+    if leans := [f"{_whose(own, rows)} leaned to {to}" for to, own in leaning.items() if len(own)]:
         yield sentence(f"{lead}when in doubt, {'; '.join(leans)}")
 
 
@@ -154,6 +161,12 @@ def accuracy_gaps(gee: pd.DataFrame, sdt: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def without_people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
+    """The rows of real models, unless the ratings have real people to compare them with."""
+    people = ((ratings["kind"] == "human") & (ratings["source"] != "simulated")).any()
+    return rows[(rows["source"] != "simulated") & (not people)]
+
+
 def beside_the_papers_people(
     rows: pd.DataFrame, ratings: pd.DataFrame, printed: pd.Series
 ) -> pd.DataFrame:
@@ -162,10 +175,8 @@ def beside_the_papers_people(
     The printed values have no error, so this is no test.
     """
     columns = ["name", "measure", "estimate", "ci_low", "ci_high", "papers_people", "verdict"]
-    real = ratings.loc[ratings["source"] != "simulated", "kind"]
-    rows = rows[(rows["source"] != "simulated") & rows["status"].map(_is_sound_alone).astype(bool)]
-    table = []
-    for measure, value in printed.items() if "human" not in set(real.unique()) else []:
+    rows, table = _sound_alone(without_people(rows, ratings)), []
+    for measure, value in printed.items():
         for name, *values in (
             rows[["name", measure, f"{measure}_low", f"{measure}_high"]].dropna().to_numpy()
         ):
@@ -181,7 +192,8 @@ def published_gaps(table: pd.DataFrame) -> Iterator[str]:
     symbols = {"d_prime": "d′", "criterion": "c", "kappa": "κ for the explicit lie"}
     for (measure, printed), rows in table.groupby(["measure", "papers_people"], sort=False):
         groups = [
-            f"{where} for {listing(own, 3)}" for where, own in rows.groupby("verdict")["name"]
+            f"{where} for {listing(own.replace(BY, ' by ', regex=True), 5)}"
+            for where, own in rows.groupby("verdict")["name"]
         ]
         yield (
             f"Beside the {number(printed)} of the paper's people, who read other stories, "
@@ -213,11 +225,12 @@ def _dependence(cuts: pd.DataFrame) -> str:
 
 
 def coupling(rows: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each named row of `decoupling_test`."""
-    for row in rows.itertuples():
-        if pd.isna(row.kappa):
-            yield f"{row.name}: κ is {row.status}."
-        elif not _is_sound_alone(row.status):
+    """A sentence for each named row of `decoupling_test` with a κ, and for each reason for none."""
+    undefined = spoken(rows)[rows["kappa"].isna()]
+    for status, own in undefined.groupby("status", sort=False):
+        yield f"For {_whose(own, rows)}, κ is {status}."
+    for row in rows.drop(undefined.index).itertuples():
+        if not _is_sound_alone(row.status):
             yield f"{row.name}: {row.status} (Δ = {number(row.delta_task)}), so κ is not at issue."
         else:
             own = f"{row.name}: κ = {with_interval(row.kappa, row.kappa_low, row.kappa_high)}"
@@ -230,6 +243,10 @@ def _is_sound_alone(status: str) -> bool:
     return status == "ok" or "reference" in status
 
 
+def _sound_alone(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["status"].map(_is_sound_alone).astype(bool)]
+
+
 def _than(row: Any) -> str:
     return side(
         row.ci_low,
@@ -240,23 +257,58 @@ def _than(row: Any) -> str:
     )
 
 
-def coupling_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
-    """The main result, from named rows of `decoupling_test` for one task and scale."""
+def shares_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
+    """How often the judgement stayed yes in hidden conditions, from named rows of `yes_shares`."""
+    columns = [f"{study.judgement}_yes_{where}" for where in ["hidden", "baseline"]]
+    rows, lead = evidence(rows.dropna(subset=columns))
+    if rows.empty:
+        return
+    if len(rows) > MOST_NAMED:
+        ends = (rows[column].agg(["min", "max"]).map("{:.0%}".format) for column in columns)
+        hidden, baseline = (" to ".join(pair.unique()) for pair in ends)
+        hidden += f" in {len(rows)} sets of answers"
+    else:
+        hidden = listing(
+            spoken(rows).apply(lambda r: f"{r[columns[0]]:.0%} for {r['name']}", axis=1)
+        )
+        baseline = listing(rows[columns[1]].map("{:.0%}".format))
+    yield sentence(
+        f"{lead}where the hearer could not know the truth, the share of yes to the "
+        f"{study.labels[study.judgement].lower()} question was {hidden}, against {baseline} at "
+        "the baseline"
+    )
+
+
+def coupling_headline(
+    rows: pd.DataFrame, study: Study, on_logits: pd.DataFrame | None = None
+) -> Iterator[str]:
+    """The main result, from named rows of `decoupling_test` for one task and scale.
+
+    If they show no rise in the task, any that the rows `on_logits` show is owned up to.
+    """
     rows, lead = evidence(rows)
     if rows.empty:
         return
     task, judged = (study.labels[str(t)].lower() for t in [study.main_component, study.judgement])
-    valid = spoken(rows[rows["status"].map(_is_sound_alone)])
+    valid = _sound_alone(spoken(rows))
     opening = f"{lead}when the hearer could not know the truth,"
     if valid.empty:
-        yield sentence(
-            f"{opening} no {_kind(lead)} answers showed a clear rise in {task}, so there is no "
-            "decoupling to test"
-        )
+        none = f"{opening} no {_kind(lead)} answers showed a clear rise in {task}"
+        other = valid if on_logits is None else _sound_alone(spoken(evidence(on_logits)[0]))
+        if other.empty:
+            yield sentence(f"{none}, so there is no decoupling to test")
+        else:
+            falls = listing(f"{number(row.kappa)} for {row.name}" for row in other.itertuples())
+            yield sentence(
+                f"{none}, which decoupling needs, except on a log-odds scale: there, for each "
+                f"point that it rose, {judged} fell by {falls}"
+            )
         return
     falls = listing((f"{number(row.kappa)} for {row.name}" for row in valid.itertuples()), 5)
+    rest = count(len(rows) - len(valid), "other set") + " of answers showed no clear rise"
     yield sentence(
         f"{opening} {task} was rated higher; for each point that it rose, {judged} fell by {falls}"
+        + f" ({rest})" * (len(valid) < len(rows))
     )
     tested = sound(valid)
     verdicts = pd.Series(

@@ -8,6 +8,7 @@ from ironylab.study import Study
 from ironylab.trace import saw
 
 KINDS = {"human": "human", "llm": "model"}
+LIE = "explicit_lie"
 
 
 def _read(name: str) -> pd.DataFrame:
@@ -59,11 +60,13 @@ def people(design: Study) -> pd.DataFrame:
     return table.assign(accuracy=percent / 100)
 
 
-def peoples_kappa(design: Study) -> pd.Series:
-    """κ from the people's βs for irony and intent, for each condition where both are printed."""
-    if not design.is_papers:
-        return pd.Series(dtype=float)
-    betas = text_values("glmm_main").query("kind == 'human'")
-    table = betas.pivot(index="condition", columns="task", values="value").dropna()
-    table = table[table.index.isin(design.conditions)]
-    return kappa(table["irony"], table["intent"])
+def lie_effects(design: Study) -> pd.DataFrame:
+    """By kind of rater, the βs of `LIE` for irony and intent, and their κ.
+
+    It is the only condition for which both are printed. Nothing, for a design without it.
+    """
+    if not design.is_papers or LIE not in design.conditions:
+        return pd.DataFrame(columns=["irony", "intent", "kappa"])
+    betas = text_values("glmm_main", "glmm_total_effect").query("condition == @LIE")
+    table = betas.pivot(index="kind", columns="task", values="value")
+    return table.assign(kappa=kappa(table["irony"], table["intent"]))

@@ -171,7 +171,7 @@ def test_twelve_people_with_gaps_run_through(tmp_path):
     )
     pd.concat([people, again]).to_csv(tmp_path / "people.csv", index=False)
 
-    # Without the recorded models, whose four panels would only take time.
+    # Without the recorded models, whose three panels would only take time.
     (tmp_path / "study.yml").write_text((ROOT / "study.yml").read_text().split("\nrecorded:")[0])
     given = "--humans people.csv --study study.yml -p tasks belief --out out"
     result = ironylab("run", "04", "05", "06", *given.split(), cwd=tmp_path)

@@ -26,7 +26,7 @@ UNCLEAR = "undefined: the task does not clearly shift"
 FLAT = "the raters did not discriminate"
 SHIFTS = ["delta_task", "delta_irony", "task_low", "irony_low", "task_high", "irony_high"]
 COUPLING = ["delta_task", "delta_task_low", "delta_task_high", "delta_irony"]
-COUPLING += ["kappa", "kappa_low", "kappa_high"]
+COUPLING += ["kappa", "kappa_low", "kappa_high", "delta_irony_low", "delta_irony_high"]
 
 
 def shift(under: np.ndarray, baseline: np.ndarray) -> np.ndarray:
@@ -82,6 +82,7 @@ class Coupling:
         ends = ["estimate", "ci_low", "ci_high"]
         own = summarise(self.kappa) if self.defined else dict.fromkeys(ends, np.nan)
         values = [*map(self.rise.get, ends), self.judgement.iloc[0], *map(own.get, ends)]
+        values += map(summarise(self.judgement).get, ends[1:])
         return dict(zip(COUPLING, values, strict=True)) | {"status": self.status}
 
     def against(self, reference: "Coupling") -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
-from ironylab.analysis.decoupling import decoupling_test, vectors
+from ironylab.analysis.decoupling import UNCLEAR, decoupling_test, vectors
 from ironylab.analysis.trials import checked
 from ironylab.errors import StudyError, note
 from ironylab.figures import plots
@@ -30,6 +30,11 @@ from ironylab.study import Study
 
 CROSSES = "Faint crosses are 95% intervals"
 REMARKS = {"wrong way": "wrong way", "slightly": "slight shift", "discriminate": "constant"}
+THREE = {
+    "delta_irony": ("irony", "Is the remark ironic?", "Change in log-odds\n← less ironic"),
+    "delta_task": ("intent", "Is it meant to be believed?", "Change in log-odds\nmore so →"),
+    "kappa": ("kappa", "Does one follow the other?", "Coupling κ\n(0 is decoupled)"),
+}
 
 
 def draw_field(ax: Axes, arrows: pd.DataFrame, look: Look, tips: dict[str, str]) -> None:
@@ -168,8 +173,35 @@ def plot_coupling(ratings: pd.DataFrame, study: Study, **choices: Any) -> SubFig
     return body
 
 
+@drawing
+def plot_lie_effects(rows: pd.DataFrame, printed: pd.DataFrame) -> SubFigure | None:
+    """Named rows of `decoupling_test` for the explicit lie on logits, under the paper's βs."""
+    if rows.empty:
+        return None
+    rows = rows.sort_values("rater", key=lambda rater: pd.factorize(rater)[0], kind="stable")
+    title = "Plain irony is turned into a lie. Who hears less irony, and who sees the intent?"
+    sources = [rows, f"{plots.PAPER}, on other stories", "Lines are 95% intervals over stories"]
+    body, axes = sheet(title, sources, 3, 3, 0.26 * (len(rows) + len(printed)) + 0.7, sharey=True)
+    names = {"human": "The paper's people", "model": "The paper's ten large models"}
+    for ax, (measure, (theirs, question, label)) in zip(axes, THREE.items(), strict=True):
+        above = [
+            Row(names[kind], plots.PRINTED | {"color": look_of(kind)["color"]}, value)
+            for kind, value in printed[theirs].items()
+        ]
+        ours = [
+            Row(row["name"], plots.MODEL, *row[[measure, f"{measure}_low", f"{measure}_high"]])
+            for _, row in rows.iterrows()
+        ]
+        forest(ax, above + ([*map(_row, rows.itertuples())] if measure == "kappa" else ours))
+        ax.axhline(len(above) - 0.5, color="0.5", linewidth=0.6)
+        ax.set(title=question, xlabel=label)
+        plots.zero_lines(ax)
+    return body
+
+
 def _row(row: Any) -> Row:
     flags = [remark for end, remark in REMARKS.items() if row.status.endswith(end)]
     own = "" if row.status.startswith("in the reference") else "".join(flags)
-    remark = "undefined" if pd.isna(row.kappa) else own
+    undefined = f"{row.task} does not clearly shift" if row.status == UNCLEAR else "undefined"
+    remark = undefined if pd.isna(row.kappa) else own
     return Row(row.name, look_of(row.kind), row.kappa, row.kappa_low, row.kappa_high, remark)

@@ -97,7 +97,7 @@ def forest(ax: Axes, rows: list[Row]) -> None:
         else:
             plots.dot(ax, row.estimate, y, row.low, row.high, row.look)
     plots.stripes(ax, len(rows))
-    plots.name_rows(ax, [plots.wrap(row.name, 44) for row in rows])
+    plots.name_rows(ax, [plots.wrap(row.name, 48) for row in rows])
 
 
 def look_of(kind: str) -> Look:
