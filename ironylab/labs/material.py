@@ -86,9 +86,9 @@ def _ratings(name: str) -> pd.DataFrame:
 
 
 def _models(design: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
-    """The recorded answers to these very texts, and the project's simulated models."""
+    """The project's simulated models, and the recorded answers to these very texts."""
     real = study_calls.replay(design, stimuli, study_calls.recordings(design))
-    return stacked(real, _ratings("model_ratings").query("source == 'simulated'"))
+    return stacked(_ratings("model_ratings").query("source == 'simulated'"), real)
 
 
 def _one_panel_a_real_model(ratings: pd.DataFrame) -> pd.DataFrame:

@@ -55,7 +55,7 @@ def steps() -> Iterator[tuple[str, str, str, str, str]]:
         for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
             kind = next((t for t in ["exercise", "own", "catch-up"] if tagged(cell, t)), "given")
             place = PLACE.search(cell.source) if kind in ("exercise", "catch-up") else None
-            blank = blanked(cell.source) if kind == "exercise" else cell.source
+            blank = _as_set(cell.source) if kind == "exercise" else cell.source
             yield lab, kind, place[1] if place else "", cell.source, blank
 
 
@@ -73,11 +73,16 @@ def blanked(code: str) -> str:
     return b"\n".join(lines).decode()
 
 
+def _as_set(exercise: str) -> str:
+    """After a restart no code of ours is there to give a hint, but a traceback shows this line."""
+    return f"{blanked(exercise)}  # A NameError? Run the catch-up cell above, then this one again."
+
+
 def student_copy(notebook: Any) -> Any:
     blank = copy.deepcopy(notebook)
     for cell in blank.cells:
         if tagged(cell, "exercise"):
-            cell.source = blanked(cell.source)
+            cell.source = _as_set(cell.source)
         elif tagged(cell, "answer"):
             cell.source = ROOM_FOR_NOTES
         if cell.cell_type == "code":
