@@ -426,7 +426,7 @@ dependencies:
   - botocore==1.45.8
   - cachetools==7.3.6
   - certifi==2026.10.19.post1
-  - chardet==7.7.0
+  - chardet==7.8.0
   - execnet==2.1.2
   - fastuuid==0.14.0
   - greenlet==3.5.6
@@ -465,3 +465,4 @@ dependencies:
   - types-PyYAML==6.0.12.20261223
   - types-psutil==7.2.2.20261217
   - typing-inspection==0.4.5
+  - vaderSentiment==3.3.2
