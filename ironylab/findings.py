@@ -1,6 +1,6 @@
 """Results as sentences. None rests on a test between real raters and simulated ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -12,6 +12,7 @@ from ironylab.study import Study
 
 SIMULATED = "in simulated data, which are no evidence, "
 BY = rf", (?=(?:{'|'.join(WAYS.values())})\b)"  # between a model and the way that it was asked
+LANGUAGES = {r" \(en\)$": " in English", r" \(zh\)$": " in Chinese"}
 MOST_NAMED = 3  # in a headline that gives each a number; more are given as a range
 
 
@@ -46,16 +47,28 @@ def spoken(rows: pd.DataFrame) -> pd.DataFrame:
         names = names.replace(r" \([a-z]{2}\)$", "", regex=True)
     words = {r"^Humans, (.*?)((?: \([a-z]{2}\))?)$": r"people (\1)\2", r"^Humans\b": "people"}
     words |= {r"^Models\b": "the models", r"^Simulated humans": "the simulated people"}
-    words |= {r"^Simulated models": "the simulated models", BY: " by "}
+    words |= {r"^Simulated models": "the simulated models", BY: " by "} | LANGUAGES
     for pattern, word in words.items():
         names = names.replace(pattern, word, regex=True)
     return rows.assign(**names)
 
 
+def _short_names(some: pd.DataFrame, among: pd.DataFrame) -> pd.Series:
+    """Spoken names, less a model's way of asking or language where these set none of them apart."""
+    rest = among.drop(some.index)
+    in_language, others = (rows["rater"] + rows["panel"].str[-5:] for rows in (some, rest))
+    whole = some["rater"] != "all"
+    names = some["name"].mask(whole & ~in_language.isin(others), in_language)
+    names = names.mask(whole & ~some["rater"].isin(rest["rater"]), some["rater"])
+    return names.replace(LANGUAGES, regex=True)
+
+
 def _whose(some: pd.DataFrame, among: pd.DataFrame) -> str:
-    """Their names, with a model named once if it is there in every way that it was asked."""
-    whole = (some["rater"] != "all") & ~some["rater"].isin(among["rater"].drop(some.index))
-    return listing(some["name"].mask(whole, some["rater"]).unique(), 5)
+    return listing(_short_names(some, among).unique(), 5)
+
+
+def _span(values: pd.Series, written: Callable[[float], str]) -> str:
+    return " to ".join(dict.fromkeys(map(written, [values.min(), values.max()])))
 
 
 def sound(tests: pd.DataFrame) -> pd.DataFrame:
@@ -106,7 +119,7 @@ def sensitivity_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
         if len(rows):
             yield sentence(f"{opening} no {_kind(lead)} answers were shown to beat guessing")
         return
-    span = " to ".join(dict.fromkeys(map(number, able["d_prime"].agg(["min", "max"]))))
+    span = _span(able["d_prime"], number)
     rest = len(rows) - len(able)
     others = f"; {count(rest, 'other set')} of answers did not clearly do so" * bool(rest)
     yield sentence(f"{opening} {_whose(able, rows)} beat guessing (d′ {span}){others}")
@@ -191,10 +204,8 @@ def published_gaps(table: pd.DataFrame) -> Iterator[str]:
     """A sentence for each measure in `beside_the_papers_people`."""
     symbols = {"d_prime": "d′", "criterion": "c", "kappa": "κ for the explicit lie"}
     for (measure, printed), rows in table.groupby(["measure", "papers_people"], sort=False):
-        groups = [
-            f"{where} for {listing(own.replace(BY, ' by ', regex=True), 5)}"
-            for where, own in rows.groupby("verdict")["name"]
-        ]
+        names = rows["name"].replace({BY: " by "}, regex=True).replace(LANGUAGES, regex=True)
+        groups = [f"{where} for {listing(own, 5)}" for where, own in names.groupby(rows["verdict"])]
         yield (
             f"Beside the {number(printed)} of the paper's people, who read other stories, "
             f"{symbols[measure]} is {'; '.join(groups)}."
@@ -228,7 +239,8 @@ def coupling(rows: pd.DataFrame) -> Iterator[str]:
     """A sentence for each named row of `decoupling_test` with a κ, and for each reason for none."""
     undefined = spoken(rows)[rows["kappa"].isna()]
     for status, own in undefined.groupby("status", sort=False):
-        yield f"For {_whose(own, rows)}, κ is {status}."
+        said_of_all = own["panel"].duplicated(keep=False) & (own["rater"] == "all")
+        yield f"For {_whose(own[~said_of_all], rows)}, κ is {status}."
     for row in rows.drop(undefined.index).itertuples():
         if not _is_sound_alone(row.status):
             yield f"{row.name}: {row.status} (Δ = {number(row.delta_task)}), so κ is not at issue."
@@ -263,19 +275,17 @@ def shares_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
     rows, lead = evidence(rows.dropna(subset=columns))
     if rows.empty:
         return
-    if len(rows) > MOST_NAMED:
-        ends = (rows[column].agg(["min", "max"]).map("{:.0%}".format) for column in columns)
-        hidden, baseline = (" to ".join(pair.unique()) for pair in ends)
-        hidden += f" in {len(rows)} sets of answers"
-    else:
-        hidden = listing(
-            spoken(rows).apply(lambda r: f"{r[columns[0]]:.0%} for {r['name']}", axis=1)
-        )
-        baseline = listing(rows[columns[1]].map("{:.0%}".format))
+    rows = spoken(rows)
+    names = pd.concat(_short_names(own, rows) for _, own in rows.groupby(rows["panel"].str[-5:]))
+    if names.nunique() > MOST_NAMED:
+        names[:] = f"the {len(rows)} sets of answers"
+    shares = []
+    for name, own in rows.groupby(names, sort=False):
+        hidden, baseline = (_span(own[column], "{:.0%}".format) for column in columns)
+        shares.append(f"{hidden} for {name} ({baseline}{' at the baseline' * (not shares)})")
     yield sentence(
         f"{lead}where the hearer could not know the truth, the share of yes to the "
-        f"{study.labels[study.judgement].lower()} question was {hidden}, against {baseline} at "
-        "the baseline"
+        f"{study.labels[study.judgement].lower()} question was {listing(shares)}"
     )
 
 
@@ -293,16 +303,14 @@ def coupling_headline(
     valid = _sound_alone(spoken(rows))
     opening = f"{lead}when the hearer could not know the truth,"
     if valid.empty:
-        none = f"{opening} no {_kind(lead)} answers showed a clear rise in {task}"
+        none = (
+            f"{lead}decoupling needs a rise in {task} when the hearer cannot know the truth, and "
+            f"no {_kind(lead)} answers clearly showed one"
+        )
         other = valid if on_logits is None else _sound_alone(spoken(evidence(on_logits)[0]))
-        if other.empty:
-            yield sentence(f"{none}, so there is no decoupling to test")
-        else:
-            falls = listing(f"{number(row.kappa)} for {row.name}" for row in other.itertuples())
-            yield sentence(
-                f"{none}, which decoupling needs, except on a log-odds scale: there, for each "
-                f"point that it rose, {judged} fell by {falls}"
-            )
+        falls = listing(f"{number(row.kappa)} for {row.name}" for row in other.itertuples())
+        but = f", except in log-odds: there, for each point of rise, {judged} fell by {falls}"
+        yield sentence(none + but * bool(len(other)))
         return
     falls = listing((f"{number(row.kappa)} for {row.name}" for row in valid.itertuples()), 5)
     rest = count(len(rows) - len(valid), "other set") + " of answers showed no clear rise"

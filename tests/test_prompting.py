@@ -254,9 +254,9 @@ def test_a_strategy_that_repairs_decoupling_is_found(design):
     table = probes.probe(planted(design, {"direct": 0.1, "pmp": 1, "cot": 0.1}), design)
     kappa = table[table["measure"] == "kappa"]
     assert kappa["estimate"].tolist() == pytest.approx([0.1, 1, 0.1], abs=0.08)
-    assert sentences.repair(table).startswith("One of the two tested prompts tied")
+    assert sentences.repair(table).startswith("One of the two prompts made irony fall")
     labels = {name: name for name in table["strategy"]}
-    assert "is no finding (always yes)" in sentences.probes(table, labels)[0]
+    assert "d′ says nothing (always yes)" in sentences.probes(table, labels)[0]
     assert figures.probes(table, labels).get_suptitle().startswith("One of the two")
 
 

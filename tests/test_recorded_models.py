@@ -72,26 +72,34 @@ def test_a_rise_on_logits_alone_is_owned_up_to(design, ratings):
     plain, logits = (named_rows(table[table["scale"] == s]) for s in ["probability", "logit"])
     (without,) = findings.coupling_headline(plain, design, plain)
     (owned,) = findings.coupling_headline(plain, design, logits)
-    assert without.endswith("so there is no decoupling to test.")
+    assert without.endswith("and no real answers clearly showed one.")
     assert "log-odds" in owned and owned.endswith(f"irony fell by 0.18 for {GRANITE}.")
 
 
 def test_shares_are_named_while_they_are_few_and_else_given_as_a_range(design):
     def said(*shares):
-        table = pd.DataFrame(shares, columns=["name", "irony_yes_hidden", "irony_yes_baseline"])
-        (sentence,) = findings.shares_headline(table.assign(panel="P", source="collected"), design)
+        table = pd.DataFrame(shares, columns=["rater", "irony_yes_hidden", "irony_yes_baseline"])
+        table = table.assign(name=table["rater"].replace("all", "Humans"), panel="P (en)")
+        (sentence,) = findings.shares_headline(table.assign(source="collected"), design)
         return sentence.partition("question was ")[2]
 
-    few = [("Humans", 0.2, 0.9), ("A", 1, 1)]
-    assert said(*few) == "20% for people and 100% for A, against 90% and 100% at the baseline."
+    few = [("all", 0.2, 0.9), ("A", 1, 1), ("A", 0.8, 1)]
+    assert said(*few) == "20% for people (90% at the baseline) and 80% to 100% for A (100%)."
     many = [(name, share, 1) for name, share in zip("ABCD", [0.5, 0.6, 1, 1], strict=True)]
-    assert said(*many) == "50% to 100% in 4 sets of answers, against 100% at the baseline."
+    assert said(*many) == "50% to 100% for the 4 sets of answers (100% at the baseline)."
+
+
+def test_a_language_is_named_only_where_it_sets_a_models_answers_apart(design, ratings):
+    rows = named_rows(il.signal_detection(ratings, design).query("task == 'irony'"))
+    able, leaning = findings.sensitivity_headline(rows, design)
+    assert f"{GRANITE} in English and SmolLM3-3B by JSON in English beat guessing" in able
+    assert leaning == f"When in doubt, {GRANITE} in English leaned to yes."
 
 
 def test_a_model_is_named_once_if_every_way_of_asking_agrees(design):
     names = ["A, JSON (en)", "A, log-probability (en)", "B, JSON (en)", "B, log-probability (en)"]
     table = pd.DataFrame({"name": names, "rater": list("AABB"), "d_prime_low": [1, 1, 1, -1]})
-    table = table.assign(panel="(en)", source="collected", status="ok", d_prime=2)
+    table = table.assign(panel="P (en)", source="collected", status="ok", d_prime=2)
     (sentence,) = findings.sensitivity_headline(
         table.assign(criterion_low=-1, criterion_high=1), design
     )

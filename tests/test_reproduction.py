@@ -103,7 +103,7 @@ def test_rows_that_follow_count_as_those_that_do_not(claims):
 
 def test_the_discrepancies_are_given_with_their_size(paper):
     rows, scoring = conclusions.discrepancies(paper).values()
-    assert "4 of Table 3's 55" in rows and "−0.05 to 0.29 where the rates give 2.46 to 2.79" in rows
+    assert "4 of the 55 rows" in rows and "−0.05 to 0.29 where the rates give 2.46 to 2.79" in rows
     assert "1.5 to 3.8 points" in scoring and "GPT-4o on 2 tasks by 1 of 140" in scoring
     assert counts.surplus(paper.sdt, paper.accuracy, paper.odds)["fits"].all()
 

@@ -104,7 +104,7 @@ def discrepancies(paper: Paper) -> dict[str, str]:
     if len(rows := paper.sdt[~paper.sdt["agrees"]]):
         all_without = rows["false_alarms"].eq(0).all()
         found[NO_FALSE_ALARM if all_without else "d′ and c"] = (
-            f"In {len(rows)} of Table 3's {len(paper.sdt)} rows"
+            f"In {len(rows)} of the {len(paper.sdt)} rows of the paper's Table 3"
             f"{', each without a false alarm,' if all_without else ','} d′ is printed as "
             f"{span(rows['printed_d_prime'])} where the rates give {span(rows['d_prime'])}."
         )
@@ -119,7 +119,9 @@ def discrepancies(paper: Paper) -> dict[str, str]:
     ]
     if sizes:
         told = ", and ".join(sizes)
-        found[SCORING] = f"Table 3 implies more right answers than the text and Table 2 do: {told}."
+        found[SCORING] = (
+            f"Its Table 3 implies more right answers than its text and Table 2: {told}."
+        )
     return found
 
 

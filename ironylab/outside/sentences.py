@@ -231,33 +231,43 @@ def own_runs(scores: pd.DataFrame, pairs: pd.DataFrame, labels: Mapping[str, str
 def probes(table: pd.DataFrame, labels: Mapping[str, str]) -> list[str]:
     """A sentence for each model and strategy of `probes.probe`."""
     found = []
+    names = {"delta_irony": "shift in irony", "d_prime": "d′", "kappa": "κ"}
     for (rater, strategy), rows in table.groupby(["rater", "strategy"], sort=False):
         measures = rows.set_index("measure").to_dict("index")
-        names = {"d_prime": "d′", "criterion": "c", "kappa": "κ"}
-        parts = [_probed(names[name], row) for name, row in measures.items() if name in names]
+        parts = [_probed(names[name], measures[name]) for name in names if name in measures]
+        yes = measures["said_yes"]
         found.append(
-            f"{rater} ({labels[strategy]}) called {measures['said_yes']['estimate']:.0%} of the "
-            "stories ironic." + f" Its {listing(parts)}." * bool(parts)
+            f"{rater} ({labels[strategy]}) called {yes['estimate']:.0%} of the stories ironic"
+            + f" ({p_value(yes['p'])} against the direct prompt)" * bool(pd.notna(yes["p"]))
+            + f"; its {listing(parts)}" * bool(parts)
+            + "."
         )
     return found
 
 
 def repair(table: pd.DataFrame) -> str:
-    """Whether any strategy of `probes.probe` raised κ above the direct prompt's, as a title."""
-    kappa = table[(table["measure"] == "kappa") & (table["strategy"] != "direct")]
-    tested = kappa.dropna(subset="p")
+    """Whether any strategy of `probes.probe` made irony fall further in the hidden conditions."""
+    tested = table[table["measure"] == "delta_irony"].dropna(subset="p")
     if tested.empty:
-        return "Whether a strategy ties irony to intent cannot be tested on these answers"
-    raised = int(((tested["p"] < LEVEL) & (tested["change"] > 0)).sum())
-    who = some_of(raised, len(tested), "tested prompt")
-    return f"{capital(who)} tied irony to intent more closely than the direct one"
+        return "Whether a prompt makes irony fall cannot be tested on these answers"
+    lowered = int(((tested["p"] < LEVEL) & (tested["change"] < 0)).sum())
+    who = some_of(lowered, len(tested), "prompt")
+    return f"{capital(who)} made irony fall clearly further than the direct one did"
+
+
+def dcnet(scores: pd.DataFrame, printed: pd.DataFrame) -> list[str]:
+    """Our DC-Net's row of `scores.score_runs`, if there is one, beside the printed DC-Net's."""
+    theirs = printed[printed["model"] == "DC-Net-RoBERTa"].iloc[0]
+    return [
+        f"Our DC-Net has an accuracy of {row.accuracy:.1f}% and a macro-F1 of {row.macro_f1:.1f}% "
+        f"({row.macro_f1_low:.1f} to {row.macro_f1_high:.1f}), where Lee et al. quote "
+        f"{theirs['accuracy']:.1f}% and {theirs['macro_f1']:.1f}% for DC-Net-RoBERTa."
+        for row in scores[scores["strategy"] == "dcnet"].itertuples()
+    ]
 
 
 def _probed(name: str, row: Mapping[str, Any]) -> str:
-    status = row["status"]
-    if status.startswith("undefined"):
-        return f"{name} was undefined ({status.removeprefix('undefined: ')})"
-    if status != "ok":
-        return f"{name} of {number(row['estimate'])} is no finding ({status})"
+    if row["status"] != "ok":
+        return f"{name} says nothing ({row['status'].removeprefix('undefined: ')})"
     test = f"; {p_value(row['p'])} against the direct prompt" * bool(pd.notna(row["p"]))
     return f"{name} was {number(row['estimate'])} ({interval(row['ci_low'], row['ci_high'])}{test})"
