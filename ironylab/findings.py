@@ -5,13 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ironylab.panels import WAYS
 from ironylab.prose import count, interval, listing, number, p_value
 from ironylab.stats.jackknife import TEST
 from ironylab.study import Study
 
 SIMULATED = "in simulated data, which are no evidence, "
-BY = rf", (?=(?:{'|'.join(WAYS.values())})\b)"  # between a model and the way that it was asked
 LANGUAGES = {r" \(en\)$": " in English", r" \(zh\)$": " in Chinese"}
 MOST_NAMED = 3  # in a headline that gives each a number; more are given as a range
 
@@ -43,11 +41,13 @@ def spoken(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows with names fit for a summary: "people (native)" in place of "Humans, native (en)"."""
     columns = rows.columns.intersection(["name", "against"])
     names = rows[columns].astype(str)
+    asked = rows["panel"].astype(str).str.startswith("Models by ")
+    names.loc[asked, "name"] = names["name"].str.replace(", ", " by ", n=1)
     if rows["panel"].astype(str).str[-5:].nunique() == 1:  # one language, which goes without saying
         names = names.replace(r" \([a-z]{2}\)$", "", regex=True)
     words = {r"^Humans, (.*?)((?: \([a-z]{2}\))?)$": r"people (\1)\2", r"^Humans\b": "people"}
     words |= {r"^Models\b": "the models", r"^Simulated humans": "the simulated people"}
-    words |= {r"^Simulated models": "the simulated models", BY: " by "} | LANGUAGES
+    words |= {r"^Simulated models": "the simulated models"} | LANGUAGES
     for pattern, word in words.items():
         names = names.replace(pattern, word, regex=True)
     return rows.assign(**names)
@@ -188,7 +188,7 @@ def beside_the_papers_people(
     The printed values have no error, so this is no test.
     """
     columns = ["name", "measure", "estimate", "ci_low", "ci_high", "papers_people", "verdict"]
-    rows, table = _sound_alone(without_people(rows, ratings)), []
+    rows, table = _sound_alone(spoken(without_people(rows, ratings))), []
     for measure, value in printed.items():
         for name, *values in (
             rows[["name", measure, f"{measure}_low", f"{measure}_high"]].dropna().to_numpy()
@@ -204,8 +204,8 @@ def published_gaps(table: pd.DataFrame) -> Iterator[str]:
     """A sentence for each measure in `beside_the_papers_people`."""
     symbols = {"d_prime": "d′", "criterion": "c", "kappa": "κ for the explicit lie"}
     for (measure, printed), rows in table.groupby(["measure", "papers_people"], sort=False):
-        names = rows["name"].replace({BY: " by "}, regex=True).replace(LANGUAGES, regex=True)
-        groups = [f"{where} for {listing(own, 5)}" for where, own in names.groupby(rows["verdict"])]
+        verdicts = rows.groupby("verdict")["name"]
+        groups = [f"{where} for {listing(own, 5)}" for where, own in verdicts]
         yield (
             f"Beside the {number(printed)} of the paper's people, who read other stories, "
             f"{symbols[measure]} is {'; '.join(groups)}."
@@ -289,6 +289,13 @@ def shares_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
     )
 
 
+def _moved(rows: pd.DataFrame) -> str:
+    """Each row's κ as a fall in the judgement or, below zero, a rise."""
+    verbs = (rows["kappa"] < 0).map({False: "fell", True: "rose"})
+    sizes = rows["kappa"].abs().map(number).astype(str) + " for " + rows["name"].astype(str)
+    return ", and ".join(f"{verb} by {listing(own, 5)}" for verb, own in sizes.groupby(verbs))
+
+
 def coupling_headline(
     rows: pd.DataFrame, study: Study, on_logits: pd.DataFrame | None = None
 ) -> Iterator[str]:
@@ -308,14 +315,12 @@ def coupling_headline(
             f"no {_kind(lead)} answers clearly showed one"
         )
         other = valid if on_logits is None else _sound_alone(spoken(evidence(on_logits)[0]))
-        falls = listing(f"{number(row.kappa)} for {row.name}" for row in other.itertuples())
-        but = f", except in log-odds: there, for each point of rise, {judged} fell by {falls}"
+        but = f", except in log-odds: there, for each point of rise, {judged} {_moved(other)}"
         yield sentence(none + but * bool(len(other)))
         return
-    falls = listing((f"{number(row.kappa)} for {row.name}" for row in valid.itertuples()), 5)
     rest = count(len(rows) - len(valid), "other set") + " of answers showed no clear rise"
     yield sentence(
-        f"{opening} {task} was rated higher; for each point that it rose, {judged} fell by {falls}"
+        f"{opening} {task} was rated higher; for each point that it rose, {judged} {_moved(valid)}"
         + f" ({rest})" * (len(valid) < len(rows))
     )
     tested = sound(valid)

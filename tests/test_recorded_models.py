@@ -99,8 +99,15 @@ def test_a_language_is_named_only_where_it_sets_a_models_answers_apart(design, r
 def test_a_model_is_named_once_if_every_way_of_asking_agrees(design):
     names = ["A, JSON (en)", "A, log-probability (en)", "B, JSON (en)", "B, log-probability (en)"]
     table = pd.DataFrame({"name": names, "rater": list("AABB"), "d_prime_low": [1, 1, 1, -1]})
-    table = table.assign(panel="P (en)", source="collected", status="ok", d_prime=2)
+    table = table.assign(panel="Models by any (en)", source="collected", status="ok", d_prime=2)
     (sentence,) = findings.sensitivity_headline(
         table.assign(criterion_low=-1, criterion_high=1), design
     )
     assert "A and B by JSON beat guessing" in sentence and "1 other set" in sentence
+
+
+def test_a_negative_kappa_is_a_rise_and_a_strategy_is_a_way_of_asking(design):
+    table = pd.DataFrame({"panel": ["Models by JSON (en)", "Models by PMP (en)"], "rater": "A"})
+    table = table.assign(kappa=[0.2, -0.6], source="collected", status="ok", caveat="", p=np.nan)
+    (sentence,) = findings.coupling_headline(named_rows(table), design)
+    assert sentence.endswith("irony fell by 0.20 for A by JSON, and rose by 0.60 for A by PMP.")
