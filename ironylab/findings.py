@@ -279,7 +279,7 @@ def shares_headline(rows: pd.DataFrame, study: Study) -> Iterator[str]:
     names = pd.concat(_short_names(own, rows) for _, own in rows.groupby(rows["panel"].str[-5:]))
     if names.nunique() > MOST_NAMED:
         names[:] = f"the {len(rows)} sets of answers"
-    shares = []
+    shares: list[str] = []
     for name, own in rows.groupby(names, sort=False):
         hidden, baseline = (_span(own[column], "{:.0%}".format) for column in columns)
         shares.append(f"{hidden} for {name} ({baseline}{' at the baseline' * (not shares)})")
