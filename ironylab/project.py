@@ -3,8 +3,9 @@
 import itertools
 import os
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from ironylab import trace
@@ -47,6 +48,18 @@ def replacing(path: Path) -> Iterator[Path]:
         trace.wrote(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def locked(path: Path, waiting: str) -> AbstractContextManager[object]:
+    """Take a lock, to be held in a `with` block; say `waiting` if another process has it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    try:
+        return lock.acquire(timeout=1)
+    except Timeout:
+        print(waiting, file=sys.stderr, flush=True)
+        return lock.acquire()
 
 
 def unused(path: Path) -> Path:

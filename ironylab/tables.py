@@ -19,14 +19,12 @@ import pandas as pd
 from ironylab.errors import StudyError
 from ironylab.project import replacing
 from ironylab.prose import plain as plain
-from ironylab.textfiles import LARGEST, decoded, read_bytes
+from ironylab.textfiles import APOSTROPHE, FORMULA, LARGEST, decoded, read_bytes
 from ironylab.workbooks import MOST_CELLS, is_workbook, refuse_many_cells, sheets
 
 TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 TITLE_ROWS = 30  # how far down the header may be
 KEY_COLUMNS = ["participant", "story", "condition", "task", "rating", "text", "column"]
-# Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes.
-FORMULA = r"'*[=+\-@\t\r]"
 TEXT_COLUMNS = ["panel", "rater", "story", "text", "raw", "detail", "missing_reason", "status"]
 TEXT_COLUMNS += ["group", "against", "caveat"]
 TEXT_COLUMNS += ["item", "wording", "condition", "task"]
@@ -96,7 +94,7 @@ def read_sheet(path: Path, required: list[str], optional: Iterable[str] | None =
     for name in (plain(column[:-2]) for column in cells if column.endswith("#2")):
         if read is None or name in read:
             raise StudyError(f"{path.name} has two columns for {name}; remove or rename one.")
-    cells = cells.rename(columns=plain).replace(f"^'(?={FORMULA})", "", regex=True)
+    cells = cells.rename(columns=plain).replace(APOSTROPHE, "", regex=True)
     if absent := [name for name in required if name not in cells]:
         raise StudyError(
             f"{path.name} has no column {', '.join(absent)}; it needs {', '.join(required)}."
@@ -246,7 +244,7 @@ def read_table(path: Path) -> pd.DataFrame:
     text = dict.fromkeys(TEXT_COLUMNS, str)
     table = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], low_memory=False)
     for column in table.select_dtypes(include="str"):
-        table[column] = _substituted(table[column].fillna(""), f"^'(?={FORMULA})", "")
+        table[column] = _substituted(table[column].fillna(""), APOSTROPHE, "")
     return table
 
 

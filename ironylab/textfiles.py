@@ -17,6 +17,9 @@ LARGEST = 100 << 20  # bytes in one file; 3,000 people in the long format take a
 # What Windows saves in: western and central Europe, China, Taiwan and Japan. Any further one, such
 # as Korean or Cyrillic, would win on a few Chinese names or accented letters.
 CODE_PAGES = ["cp1252", "cp1250", "gb18030", "big5hkscs", "cp932"]
+# Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes.
+FORMULA = r"'*[=+\-@\t\r]"
+APOSTROPHE = f"^'(?={FORMULA})"
 
 _encoding = ""
 

@@ -35,6 +35,15 @@ def test_each_edition_has_an_answer_to_all_that_it_lists(edition, direct, strate
     assert sizes.tolist() == [700] * direct + [strategies] * 2
 
 
+def test_the_interval_of_a_share_of_yes_stays_within_0_and_1(design):
+    table = probes.probe(probes.recorded_ratings(design, build_texts(il.load_study())), design)
+    shares = table[table["measure"] == "said_yes"].set_index("strategy")
+    assert shares.loc["perspective", ["estimate", "ci_high"]].tolist() == pytest.approx(
+        [46 / 50, 1]
+    )
+    assert shares["ci_low"].between(0, shares["estimate"]).all()
+
+
 def test_strategies_are_probed_on_the_edition_of_the_stimuli(design):
     for edition, model in [(1, "SmolLM2-360M-Instruct"), (2, GRANITE)]:
         found = probes.recorded_ratings(design, build_texts(il.load_study(edition=edition)))

@@ -17,7 +17,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from ironylab import trace
@@ -38,6 +37,7 @@ from ironylab.llm.log import ResponseLog, log_path, request_key
 from ironylab.llm.objects import CUT_OFF
 from ironylab.llm.parse import NO_SCORES, read_yes_no, scored_tokens
 from ironylab.llm.prompts import LOCAL, Call, Request
+from ironylab.project import locked
 from ironylab.redact import public_reply
 
 LONGEST_WAIT = 600  # seconds; a longer Retry-After leaves the call to the next run
@@ -124,13 +124,8 @@ def _exclusive(folder: Path, models: set[str]) -> Iterator[dict[str, ResponseLog
     files = {log_path(folder, model).stem.lower(): model for model in models}
     with ExitStack() as held:
         for name, model in sorted(files.items()):
-            lock = FileLock(folder / f"{name}.lock")
-            try:
-                held.enter_context(lock.acquire(timeout=2))
-            except Timeout:
-                waiting = f"Waiting for another run that is asking {model}…"
-                print(waiting, file=sys.stderr, flush=True)
-                held.enter_context(lock.acquire())
+            waiting = f"Waiting for another run that is asking {model}…"
+            held.enter_context(locked(folder / f"{name}.lock", waiting))
         logs = {model: ResponseLog(folder, model) for model in models}
         yield logs
         for log in logs.values():

@@ -57,7 +57,10 @@ def probe(ratings: pd.DataFrame, design: Study, threshold: float = 0.5) -> pd.Da
                     test = detection.gap(measure, direct)
                     row |= {"change": test["difference"], "p": test["p"]}
                 table.append(row)
-    return pd.DataFrame(table, columns=COLUMNS)
+    whole, ends = pd.DataFrame(table, columns=COLUMNS), ["ci_low", "ci_high"]
+    shares = whole["measure"] == "said_yes"
+    whole.loc[shares, ends] = whole.loc[shares, ends].clip(0, 1)
+    return whole
 
 
 def _measures(rows: pd.DataFrame, design: Study) -> dict[str, tuple[Measure, str]]:

@@ -14,6 +14,7 @@ import jinja2
 
 from ironylab.run.keeping import record_in
 from ironylab.run.notebook import marked
+from ironylab.textfiles import APOSTROPHE
 
 type Entry = dict[str, Any]
 
@@ -192,7 +193,7 @@ def _panels(out: Path, steps: list[str]) -> tuple[list[Panel], dict[str, set[str
 
 def _unquoted(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"^'(?='*[=+\-@])", "", cell) if cell[:1] == "'" else cell
+    return re.sub(APOSTROPHE, "", cell) if cell[:1] == "'" else cell
 
 
 def _who(panels: list[Panel]) -> dict[str, str]:

@@ -10,11 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ironylab import textfiles
 from ironylab.errors import DryRun, StudyError, note
-from ironylab.project import HOME, LOCAL, ORIGINAL, ROOT, TEMPLATE
+from ironylab.project import HOME, LOCAL, ORIGINAL, ROOT, TEMPLATE, locked
 from ironylab.run import keeping, notebook, parameters
 from ironylab.run.kernels import Kernels
 from ironylab.run.receipts import FOLDER, SPEED_ONLY
@@ -232,15 +230,11 @@ def _estimates(numbers: list[str], values: dict[str, Any], papers: bool) -> str:
 @contextmanager
 def _exclusive(out: Path) -> Iterator[None]:
     """One run at a time in a folder, so that its tables all belong together."""
-    lock = FileLock(out / FOLDER / "run.lock")
     try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        print(f"Waiting for another run in {out}…", flush=True)
-        lock.acquire()
+        lock = locked(out / FOLDER / "run.lock", f"Waiting for another run in {out}…")
     except OSError as error:
         raise StudyError(f"Cannot write to {out}: {str(error.strerror).lower()}.") from None
-    try:
+    with lock:
         for place in ["notebooks", "figures", "tables", "data/derived", FOLDER, "."]:
             for file in (out / place).glob("*.partial"):
                 if LEFT_BY_A_KILL.fullmatch(file.name):
@@ -248,5 +242,3 @@ def _exclusive(out: Path) -> Iterator[None]:
         for draft in (out / FOLDER).glob("*.draft"):
             shutil.rmtree(draft, ignore_errors=True)
         yield
-    finally:
-        lock.release()
