@@ -139,6 +139,13 @@ def test_every_baseline_learns_a_planted_word(method, choices, tmp_path, monkeyp
     assert accuracy_score(labels[600:], found["prediction"]) > 0.95
 
 
+def test_spacing_does_not_give_away_the_label_of_a_training_tweet(public_data, monkeypatch):
+    monkeypatch.setenv("IRONYLAB_DATA", str(public_data))
+    for part, size in {"train": 3834, "input": 784}.items():
+        texts = corpora.semeval(part)["text"]
+        assert len(texts) == size and not texts.str.contains(r"^\s|\s\s|\s$").any()
+
+
 @pytest.fixture(scope="module")
 def audit(public_data):
     with pytest.MonkeyPatch.context() as patch:

@@ -38,7 +38,10 @@ def semeval(part: str = "input") -> pd.DataFrame:
         return table.rename(columns=lambda column: names[column.lower()])
 
     labels = read("train" if part == "train" else "gold")[["item", "gold"]].astype({"gold": int})
-    return read(part)[["item", "text"]].merge(labels, validate="one_to_one")
+    tweets = read(part)[["item", "text"]].merge(labels, validate="one_to_one")
+    if part == "train":  # a removed #irony left its spaces, which RoBERTa would learn as the cue
+        tweets["text"] = tweets["text"].str.split().str.join(" ")
+    return tweets
 
 
 def mustard() -> pd.DataFrame:
