@@ -28,6 +28,7 @@ from ironylab.outside import (
     sentences,
     table1,
 )
+from ironylab.project import ROOT
 
 PAIRS = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), max_size=40).map(
     lambda pairs: pd.DataFrame([(0, 1), (1, 0), *pairs], columns=["gold", "prediction"])
@@ -144,6 +145,14 @@ def test_spacing_does_not_give_away_the_label_of_a_training_tweet(public_data, m
     for part, size in {"train": 3834, "input": 784}.items():
         texts = corpora.semeval(part)["text"]
         assert len(texts) == size and not texts.str.contains(r"^\s|\s\s|\s$").any()
+
+
+def test_the_recorded_dcnet_has_the_scores_that_its_sentence_gives(public_data, monkeypatch):
+    monkeypatch.setenv("IRONYLAB_DATA", str(public_data))
+    gold, said = corpora.semeval()["gold"], baselines.predict("dcnet", "")["prediction"]
+    accuracy, macro = accuracy_score(gold, said), f1_score(gold, said, average="macro")
+    notebook = (ROOT / "notebooks/11_prompting.ipynb").read_text(encoding="utf-8")
+    assert f"DC-Net has an accuracy of {accuracy:.1%} and a macro-F1 of {macro:.1%}" in notebook
 
 
 @pytest.fixture(scope="module")
