@@ -72,3 +72,8 @@ def set_aside(file: Path, place: Path) -> Path:
     """Move a file to `place`, or beside it if that is taken, and say where it went."""
     place.parent.mkdir(parents=True, exist_ok=True)
     return Path(shutil.move(file, unused(place)))
+
+
+def moved_note(places: list[str]) -> str:
+    named = ", ".join(places[:5]) + f" and {len(places) - 5} more files there" * (len(places) > 5)
+    return f"What was in the way, and may hold work of yours, is now in {named}."

@@ -91,7 +91,9 @@ def test_a_wrong_key_is_one_sentence_that_names_the_notebook(server, tmp_path):
     asking = ["--model", "openai/fake", "--api-base", server.url, "--study", SMALL_STUDY]
     result = ironylab("run", "02", *asking, "--out", tmp_path)
     assert (result.returncode, len(server.requests)) == (1, 1)
-    assert result.stderr.strip() == (
+    # ZeroMQ, on rare occasions, complains in a kernel that is shutting down.
+    said = [line for line in result.stderr.strip().splitlines() if "signaler.cpp" not in line]
+    assert "\n".join(said) == (
         "ironylab: 02_query_models.ipynb failed: "
         "The key for openai/fake is missing or was refused; check OPENAI_API_KEY. "
         'The provider said: "Incorrect API key".'

@@ -54,7 +54,7 @@ def test_the_stimuli_pass_every_check(default_run):
         "zh": 140,
     }
     checks = derived(default_run, "stimulus_checks")
-    assert len(checks) == 740 and checks["passed"].all()
+    assert len(checks) == 820 and checks["passed"].all()
     assert len(derived(default_run, "back_translation_check")) == 170
 
 

@@ -11,7 +11,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from ironylab.project import RECORDS, replacing, set_aside
+from ironylab.project import RECORDS, moved_note, replacing, set_aside
 from ironylab.trace import fingerprint
 
 ASIDE = "set-aside"
@@ -110,11 +110,6 @@ class Keeper:
     @property
     def notes(self) -> list[str]:
         return [moved_note(self.moved)] if self.moved else []
-
-
-def moved_note(places: list[str]) -> str:
-    named = ", ".join(places[:5]) + f" and {len(places) - 5} more files there" * (len(places) > 5)
-    return f"What was in the way, and may hold work of yours, is now in {named}."
 
 
 def _only_concealed(record: dict[str, Any]) -> str:

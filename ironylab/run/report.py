@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ironylab.errors import note
-from ironylab.project import PACKAGE, RECORDS, replacing, set_aside
+from ironylab.project import PACKAGE, RECORDS, moved_note, replacing, set_aside
 from ironylab.run import keeping, provenance
 from ironylab.run.steps import ABOUT_THE_PAPERS, NEEDS, find
 from ironylab.trace import fingerprint
@@ -99,4 +99,4 @@ def _make_way(report: Path) -> None:
         note(f"The report has a new layout; the earlier one is in {kept.relative_to(out)}.")
     else:
         kept = set_aside(report, out / keeping.ASIDE / report.name)
-        note(keeping.moved_note([str(kept.relative_to(out))]))
+        note(moved_note([str(kept.relative_to(out))]))

@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.project import replacing, set_aside, unused
+from ironylab.project import moved_note, replacing, set_aside, unused
 from ironylab.prose import listing
-from ironylab.run.keeping import moved_note
 from ironylab.stories.build import build_stimuli
 from ironylab.study import Study, load_study, staying_on
 from ironylab.survey import formats, questionnaire
