@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import psutil
@@ -74,7 +75,10 @@ def test_a_stopped_run_leaves_no_kernel_and_two_runs_do_the_rest_once(site, tmp_
         said = stopped.stdout.read()  # which ends only when no process of the run holds it
     assert "Traceback" not in said and stopped.returncode in (-signal.SIGKILL, 130)
     with contextlib.suppress(psutil.NoSuchProcess):
-        assert psutil.Process(kernel).status() == psutil.STATUS_ZOMBIE
+        process, deadline = psutil.Process(kernel), time.monotonic() + 30
+        while process.status() != psutil.STATUS_ZOMBIE:  # it closes its files before it has ended
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
     if how == signal.SIGINT:
         return
     tiny.write(project, "02_query_models")
