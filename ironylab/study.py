@@ -27,7 +27,10 @@ Mode = Literal["json", "logprobs"]
 
 EDITIONS = {1: Path("data/stimuli/stories.yml"), 2: Path("data/stimuli/edition2/stories.yml")}
 MOST_POINTS = 11  # of a scale with steps
-PAPERS_TASKS = {"irony", "belief", "intent", "listener", "expectation"}
+PAPERS_TASKS = ["irony", "belief", "intent", "listener", "expectation"]
+PAPERS_CONDITIONS = """grade_0 grade_1 grade_2 grade_3 grade_4 quotation_marks line_break
+    transitional_word echo_addition turn_shared_to_unshared explicit_shared explicit_unshared
+    turn_to_lie explicit_lie"""
 # A page that everyone gets and no analysis does has one of these in place of a condition.
 UNANALYSED = {"practice": "practice", "filler": "fillers"}  # and the field that names its file
 # Columns of the ratings and of people's files, after which no factor or `about` can be named.
@@ -137,6 +140,8 @@ class Study(Strict):
         What people answer on, unless a task has its own: ``scale_of(task)`` gives either.
     tasks, conditions : dict
         Each by its name. A condition's ``signal`` lists the tasks whose right answer is yes.
+    is_papers : bool
+        Whether it is Guo et al.'s design, which a file says by ``paper: true``. It may have more.
     baseline : str
         The condition with which the others are compared.
     judgement, main_component : str
@@ -163,6 +168,7 @@ class Study(Strict):
     """
 
     format: Literal[1]
+    paper: bool | None = None  # unsaid, it is the paper's if it has all that the paper's has
     stories: Path = EDITIONS[1]
     scale: Scale
     baseline: Name
@@ -236,6 +242,29 @@ class Study(Strict):
                 raise ValueError(f"one condition must have the levels {cell}, and {n} have")
         return self
 
+    @model_validator(mode="after")
+    def _is_what_it_claims(self) -> Self:
+        if self.paper and self._lacks_of_paper():
+            raise ValueError(
+                f"it says `paper: true`, but lacks the paper's {self._lacks_of_paper()}; "
+                "restore that, or remove `paper: true` to make the design your own"
+            )
+        return self
+
+    def _lacks_of_paper(self) -> str:
+        """What the comparisons with Guo et al. need, and this design has not."""
+        tasks = [name for name in PAPERS_TASKS if name not in self.tasks]
+        if tasks:
+            return f"tasks ({', '.join(tasks)})"
+        conditions = [name for name in PAPERS_CONDITIONS.split() if name not in self.conditions]
+        if conditions:
+            return f"conditions ({', '.join(conditions)})"
+        if self.baseline != "grade_3":
+            return "baseline (grade_3)"
+        if self.judgement != "irony":
+            return "judgement (irony)"
+        return ""
+
     def questions(self, language: str) -> dict[str, str]:
         asked = self.tasks.items()
         return {n: worded(task.question, language, f"question for task {n}") for n, task in asked}
@@ -263,7 +292,7 @@ class Study(Strict):
     @property
     def is_papers(self) -> bool:
         """Whether this is Guo et al.'s design, so that their numbers may stand beside its own."""
-        return set(self.tasks) == PAPERS_TASKS and self.baseline == "grade_3"
+        return self.paper is not False and not self._lacks_of_paper()
 
     @property
     def edition(self) -> int | None:
