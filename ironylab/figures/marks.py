@@ -1,16 +1,20 @@
 """Each panel's colour and marker, and the marks that several figures share."""
 
-from collections.abc import Mapping, Sequence
-from itertools import cycle
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, cycle, islice
 from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 
+from ironylab.errors import StudyError, note
 from ironylab.figures.frame import Look, wrap
 from ironylab.figures.theme import COLOURS
+from ironylab.prose import listing
 
 # A seaborn palette's name; a colour for each panel in turn; or colours by panel, group or kind.
 type Palette = str | Sequence[Any] | Mapping[str, Any]
@@ -24,31 +28,77 @@ REAL, SIMULATED = "osDPXph", "^v<>"  # so that the two never share a marker
 
 
 def looks(ratings: pd.DataFrame, palette: Palette | None) -> dict[str, Look]:
-    """A colour and marker for each panel, in order. By default people are green, models purple."""
+    """A colour and marker for each panel, in order. By default people are green, models purple.
+
+    No two panels have both in common.
+    """
     panels = ratings.drop_duplicates("panel").reindex(columns=["panel", "group", "kind", "source"])
     shades = {kind: cycle(colours) for kind, colours in SHADES.items()}
-    colours = [next(shades[kind]) for kind in panels["kind"]]
-    if isinstance(palette, Mapping):
-        for n, names in enumerate(panels.to_numpy()):
-            colours[n] = next((palette[name] for name in names if name in palette), colours[n])
-    elif palette is not None:
-        colours = sns.color_palette(palette, len(panels))
+    ours = [next(shades[kind]) for kind in panels["kind"]]
+    colours = recoloured(ours, panels.to_numpy().tolist(), palette)
+
     real, simulated = cycle(REAL), cycle(SIMULATED)
-    return {
-        row.panel: {
-            "color": colour,
-            "marker": next(simulated if row.source == "simulated" else real),
-        }
-        for row, colour in zip(panels.itertuples(), colours, strict=True)
-    }
+    found: dict[str, Look] = {}
+    for panel, source, colour in zip(panels["panel"], panels["source"], colours, strict=True):
+        taken = [look["marker"] for look in found.values() if look["color"] == colour]
+        shapes = islice(simulated if source == "simulated" else real, len(REAL))
+        numeral = f"${len(found) + 1}$"  # once a colour has used up the shapes
+        marker = next((shape for shape in shapes if shape not in taken), numeral)
+        found[panel] = {"color": colour, "marker": marker}
+    return found
+
+
+def recoloured(
+    ours: Sequence[Any], names: Sequence[Sequence[Any]], palette: Palette | None
+) -> list[str]:
+    """The colour of each series: the palette's for the first of its `names` there, or else ours."""
+    if palette is None:
+        return [to_hex(colour) for colour in ours]
+    if not isinstance(palette, Mapping):
+        return list(sns.color_palette(palette, len(ours)).as_hex())
+
+    known = [name for name in dict.fromkeys(chain(*names)) if isinstance(name, str) and name]
+    unknown = [name for name in palette if name not in known]
+    advice = f"The names in this figure are {listing(map(repr, known), 20)}."
+    if len(unknown) == len(palette):
+        raise StudyError(f"The palette matches nothing: it has {listing(unknown)}. {advice}")
+    if misspelt := [name for name in unknown if name not in COLOURS]:
+        note(f"The palette's {listing(map(repr, misspelt))} went unused. {advice}")
+
+    colours = []
+    for colour, own in zip(ours, names, strict=True):
+        chosen = [palette[name] for name in own if name in palette]
+        colours.append(to_hex(chosen[0] if chosen else colour))
+    return colours
 
 
 def mapped(looks: Mapping[str, Look], by: str = "panel") -> dict[str, Any]:
     """The arguments that make seaborn draw each value of the column `by` in its look."""
-    colours, markers = (
-        {n: look[part] for n, look in looks.items()} for part in ["color", "marker"]
-    )
+    colours = {name: look["color"] for name, look in looks.items()}
+    markers = {name: look["marker"] for name, look in looks.items()}
     return {"hue": by, "style": by, "palette": colours, "markers": markers, "legend": False}
+
+
+@contextmanager
+def labels_kept(ax: Axes) -> Iterator[None]:
+    """Seaborn would name unlabelled axes after our columns."""
+    x, y = ax.get_xlabel(), ax.get_ylabel()
+    yield
+    ax.set(xlabel=x, ylabel=y)
+
+
+def lines_with_intervals(
+    ax: Axes, means: pd.DataFrame, looks: Mapping[str, Look], by: str = "panel"
+) -> None:
+    """A line of `mean` over `x` for each value of `by`, with bars from `ci_low` to `ci_high`."""
+    order = means[by].map(list(looks).index)
+    step = min(0.05, 0.4 / len(looks))  # set apart, so that no interval hides another
+    means = means.assign(x=means["x"] + step * (order - (len(looks) - 1) / 2))
+    with labels_kept(ax):
+        how = {"dashes": False, "markeredgewidth": 0, "errorbar": None}
+        sns.lineplot(means, x="x", y="mean", ax=ax, **how, **mapped(looks, by))
+    colours = [looks[name]["color"] for name in means[by]]
+    ax.vlines(means["x"], means["ci_low"], means["ci_high"], colours, linewidth=0.7)
 
 
 def estimates(

@@ -1,11 +1,17 @@
 """Figures of mean ratings: by condition, and over the grades."""
 
 import pandas as pd
-import seaborn as sns
 
 from ironylab.analysis.means import condition_means, grade_trend
 from ironylab.figures.frame import Frame, Size, Target
-from ironylab.figures.marks import INTERVALS, Palette, estimates, looks, mapped, placed
+from ironylab.figures.marks import (
+    INTERVALS,
+    Palette,
+    estimates,
+    lines_with_intervals,
+    looks,
+    placed,
+)
 from ironylab.ratings import of_task, split_models
 from ironylab.study import Study
 
@@ -105,7 +111,6 @@ def plot_grade_trend(
     if (trend := grade_trend(rated, study)).empty:
         return None  # the analysis has said why
     key = {n: look for n, look in looks(rated, palette).items() if n in set(trend["panel"])}
-    trend["x"] = trend["grade"] + 0.04 * (pd.factorize(trend["panel"])[0] - (len(key) - 1) / 2)
     with Frame(figsize, title, fig) as frame:
         (ax,) = frame.axes(
             f"{study.labels[study.judgement]}: do the ratings rise from grade to grade?",
@@ -113,9 +118,7 @@ def plot_grade_trend(
             cell=(12, 18),
             key={name: look | {"linestyle": "-"} for name, look in key.items()},
         )
-        sns.lineplot(trend, x="x", y="mean", dashes=False, markeredgewidth=0, ax=ax, **mapped(key))
-        colours = [key[panel]["color"] for panel in trend["panel"]]
-        ax.vlines(trend["x"], trend["ci_low"], trend["ci_high"], colours, linewidth=0.6)
+        lines_with_intervals(ax, trend.assign(x=trend["grade"]), key)
         ax.set(xlabel="Grade", ylabel="Mean rating", ylim=(-0.03, 1.03))
         ax.set_xticks(list(study.grades.values()))
     return frame.figure

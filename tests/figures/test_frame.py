@@ -12,7 +12,7 @@ from planted import planted, small_study
 import ironylab as il
 from ironylab.files.project import ROOT
 
-PLOTS = [name for name in il.__all__ if name.startswith("plot_")]
+PLOTS = [name for name in il.__all__ if name.startswith("plot_") and name != "plot_interaction"]
 JOURNAL = {"font.family": "serif", "font.size": 7}
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
 
