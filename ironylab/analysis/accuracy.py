@@ -8,7 +8,7 @@ from scipy.special import logit, ndtri, stdtrit
 
 from ironylab.analysis.detection import Measure, gap
 from ironylab.analysis.trials import TRIAL, Midpoint, are_people, trials
-from ironylab.errors import StudyError, note
+from ironylab.errors import note
 from ironylab.ratings import AGAINST, each_model, each_panel, pairs
 from ironylab.stats import gee
 from ironylab.stats.formulas import rate
@@ -59,10 +59,8 @@ def accuracy(
     """
     from statsmodels.stats.proportion import proportion_confint
 
-    scored, found = trials(ratings, study, threshold, midpoint).dropna(subset="correct"), []
     by = [by] if isinstance(by, str) else list(by)
-    if absent := [name for name in by if name not in scored]:
-        raise StudyError(f"The ratings have no column {absent[0]} to give accuracy by.")
+    scored, found = trials(ratings, study, threshold, midpoint, by=by).dropna(subset="correct"), []
     for about, rows in each_model(scored) if by_model else each_panel(scored):
         for cell, own in rows.groupby(["task", *by], sort=False):
             shares = leave_one_out(own, "correct", "task", are_people(own)).means[cell[0]]

@@ -1,5 +1,6 @@
 """From the ratings table to trials: what one rater made of one item, and whether that was right."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -25,7 +26,12 @@ def says_yes(rating: Any, threshold: float = 0.5, midpoint: Midpoint = "half") -
 
 
 def trials(
-    ratings: pd.DataFrame, study: Study, threshold: float = 0.5, midpoint: Midpoint = "half"
+    ratings: pd.DataFrame,
+    study: Study,
+    threshold: float = 0.5,
+    midpoint: Midpoint = "half",
+    *,
+    by: str | Sequence[str] = (),
 ) -> pd.DataFrame:
     """Turn ratings into trials: what one rater said of one item, and whether that was right.
 
@@ -41,13 +47,16 @@ def trials(
         A rating above this is a yes.
     midpoint : {"half", "no", "yes", "drop"}, default "half"
         What a rating exactly at the threshold counts as. Half a yes favours neither answer.
+    by : str or list of str, optional
+        Columns that matter to the analysis. Repeats that differ in one of them stay apart.
 
     Returns
     -------
     DataFrame
         The ratings' columns, with ``rating`` averaged over repeats; ``yes``, the share of the
         repeats that said yes; ``signal``, whether the key says yes; and ``correct``, which is
-        missing for a task that has no right answer.
+        missing for a task that has no right answer. Any other column is missing where a trial's
+        repeats differ in it.
 
     Examples
     --------
@@ -58,14 +67,29 @@ def trials(
     """
     rows = checked(ratings, study)
     rows["yes"] = says_yes(rows["rating"], threshold, midpoint)
-    if (again := rows.duplicated(TRIAL)).any():
-        means = rows.groupby(TRIAL, sort=False)[["rating", "yes"]].transform("mean")
-        rows[["rating", "yes"]] = means.round(10)  # so that a mean of 0.5 is exactly 0.5
-        rows = rows[~again].reset_index(drop=True)
+    by = [by] if isinstance(by, str) else list(by)
+    if absent := [name for name in by if name not in [*rows, "signal", "correct"]]:
+        raise StudyError(f"The ratings have no column {absent[0]}.")
+    covariates = rows.columns.intersection(by).difference([*TRIAL, "rating", "yes"])
+    rows = _merge_repeats(rows, [*TRIAL, *covariates])
     rows["signal"] = is_signal(rows, study)
     correct = rows["yes"].where(rows["signal"], 1 - rows["yes"])
     rows["correct"] = correct.where(rows["task"].isin(study.keyed))
     return rows
+
+
+def _merge_repeats(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    again = rows.duplicated(keys)
+    if not again.any():
+        return rows
+    repeats = rows.groupby(keys, sort=False, dropna=False)
+    # No one repeat's value may stand for the others'.
+    differs = repeats.nunique(dropna=False).gt(1).reset_index(drop=True)
+    merged = rows[~again].reset_index(drop=True)
+    merged[differs.columns] = merged[differs.columns].mask(differs)
+    means = repeats[["rating", "yes"]].mean().round(10)  # so that a mean of 0.5 is exactly 0.5
+    merged[["rating", "yes"]] = means.to_numpy()
+    return merged
 
 
 def are_people(rows: pd.DataFrame) -> bool:
