@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from ironylab import errors, prose, ratings
 from ironylab.files import tables, text
 from ironylab.report import latex, marks, pictures
-from ironylab.run.keeping import TABLES
+from ironylab.run.results import TABLES
 from ironylab.run.workspace import Workspace
 from ironylab.study import Study
 
@@ -34,13 +34,21 @@ def logs(responses: str = "") -> Path:
     return Path(responses).expanduser() if responses else _workspace.logs
 
 
-def load_table(name: str) -> pd.DataFrame:
-    return _workspace.read(name)
+def load_table(name: str, optional: bool = False) -> pd.DataFrame:
+    """An earlier step's table. An `optional` one is empty if its step was skipped."""
+    return _workspace.read(name, optional)
 
 
 def load_ratings() -> pd.DataFrame:
     """People's and models' ratings, less the missing ones."""
-    return ratings.stacked(load_table("human_ratings"), load_table("model_ratings"))
+    people = load_table("human_ratings", optional=True)
+    models = load_table("model_ratings", optional=True)
+    if people.empty and models.empty:
+        raise errors.StudyError(
+            "There are no ratings. Give --humans, --model or --model-ratings; or, if you are "
+            "running this notebook by hand, run notebooks 01 to 03 first."
+        )
+    return ratings.stacked(people, models)
 
 
 def save_table(table: pd.DataFrame, name: str, decimals: int = 8) -> None:

@@ -98,9 +98,10 @@ def build_parser() -> argparse.ArgumentParser:
             option, how = OPTIONS[name], dict[str, Any]()
             if option.kind is bool:
                 how = {"action": "store_const", "const": True}
+            elif option.several:
+                how = {"action": "extend", "nargs": "+"}
             elif option.kind == list[str]:
-                files = option.metavar == "FILE"
-                how = {"action": "extend", "nargs": "+"} if files else {"action": "append"}
+                how = {"action": "append"}
             elif name == "edition":
                 how = {"type": int, "choices": [1, 2]}
             add(f"--{name.replace('_', '-')}", help=option.flag, metavar=option.metavar, **how)
@@ -109,7 +110,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("folder", type=Path, metavar="DIR", help="a new or empty folder, or a project to renew")
 
     add = command(run, "run the study's notebooks", RUN)
-    add("steps", nargs="*", metavar="STEP", help="a number such as 04; what it needs runs first")
+    add("steps", nargs="*", metavar="STEP", help="such as 04, or 03b; what it reads is made first")
     add("--all", action="store_true", help="run every notebook that suits the study")
     add("-p", nargs=2, action="append", metavar=("NAME", "VALUE"), help="set a notebook parameter")
     add("--force", action="store_true", help="run steps even if they are up to date")

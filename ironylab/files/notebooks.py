@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from ironylab.files.project import replacing
+
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -21,10 +23,21 @@ def tagged(cell: Any, tag: str) -> bool:
     return tag in cell["metadata"].get("tags", [])
 
 
-def sources(notebook: Any) -> list[str]:
-    """What the cells say, less the parameters of the last run."""
-    cells = notebook.get("cells", [])
-    return ["".join(cell["source"]) for cell in cells if not tagged(cell, "injected-parameters")]
+def sources(notebook: Any) -> list[tuple[str, list[str]]]:
+    """What the cells say, with their tags, less the parameters of the last run."""
+    cells = [cell for cell in notebook.get("cells", []) if not tagged(cell, "injected-parameters")]
+    return [("".join(cell["source"]), cell["metadata"].get("tags", [])) for cell in cells]
+
+
+def copy_unrun(source: Path, target: Path) -> None:
+    """Copy a notebook without its outputs, and without the runner's record of them."""
+    notebook = read_json(source)
+    notebook["metadata"].pop("ironylab", None)
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell |= {"outputs": [], "execution_count": None}
+    with replacing(target) as partial:
+        partial.write_text(json.dumps(notebook, indent=1, ensure_ascii=False), encoding="utf-8")
 
 
 def record_in(notebook: dict[str, Any]) -> dict[str, Any]:

@@ -15,12 +15,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from ironylab.files.notebooks import read_json
+from ironylab.files.notebooks import read_json, sources
 from ironylab.files.project import PACKAGE, RECORDS, ROOT, TEMPLATE, fingerprint, replacing
 from ironylab.files.redact import public_parameters
 from ironylab.files.secret import pseudonym_key
-from ironylab.run.keeping import TABLES
 from ironylab.run.options import OPTIONS, SPEED_ONLY, named_files
+from ironylab.run.results import TABLES
 from ironylab.run.steps import Step
 from ironylab.study import Study
 
@@ -37,6 +37,7 @@ class Job:
     design: Study
     out: Path
     logs: Path
+    why_not: str = ""  # why the step does not apply to the study, if it does not
 
     @property
     def target(self) -> Path:
@@ -80,15 +81,14 @@ class Job:
     @cached_property
     def cache_key(self) -> str:
         """A hash of all that decides the step's results, as it starts."""
-        cells = read_json(self.step.notebook).get("cells", [])
-        public = os.environ.get("IRONYLAB_DATA") if not self.step.default else None
+        public = os.environ.get("IRONYLAB_DATA") if "public_data" in self.step.needs else None
         people = any(OPTIONS[name].private for name in OPTIONS if self.values.get(name))
         parts = [
             [str(ROOT), str(self.out), self.inputs, _code(), versions()],
-            [("".join(cell["source"]), cell["metadata"].get("tags")) for cell in cells],
+            sources(read_json(self.step.notebook)),
             {name: value for name, value in self.values.items() if name not in SPEED_ONLY},
             {name: value for name, value in os.environ.items() if re.fullmatch(ENVIRONMENT, name)},
-            _r_packages() if self.step.uses_r else [],
+            _r_packages() if self.step.needs_r else [],
             people and pseudonym_key(),
             public and fingerprint(Path(public)),
         ]

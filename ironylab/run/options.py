@@ -57,6 +57,8 @@ class Option(NamedTuple):
     speed_only: bool = False  # it cannot change a result
     live: bool = False  # it makes a step call or train a model
     private: bool = False  # the names of its files may identify someone
+    several: bool = False  # its flag takes several values, so that *.csv works
+    commas: bool = True  # with -p, commas separate its values
 
 
 OPTIONS = {
@@ -74,7 +76,13 @@ OPTIONS = {
         _model,
         live=True,
     ),
-    "prompt": Option(str, "a prompt with {story_text} in it", "FILE", _file),
+    "prompt": Option(
+        list[str],
+        "a prompt with {story_text} in it; each makes a panel",
+        "FILE",
+        _file,
+        commas=False,
+    ),
     "strategy": Option(list[str], "such as direct or pmp, or a file", "NAME", _name_or_path),
     "api_base": Option(str, "the server to ask, if not the provider's own", "URL"),
     "concurrency": Option(Count, "calls in flight at once (default: 8)", "N", speed_only=True),
@@ -87,6 +95,7 @@ OPTIONS = {
         "models' answers got elsewhere: rater, story, condition, task, rating (0-1)",
         "FILE",
         _file,
+        several=True,
     ),
     "mode": Option(Literal["json", "logprobs", "both"]),
     "repeats": Option(Count),
@@ -97,7 +106,9 @@ OPTIONS = {
     "responses": Option(str, resolve=_place),
     "record": Option(bool, live=True),
     # People
-    "humans": Option(list[str], "exports, or folders of them", "FILE", _existing, private=True),
+    "humans": Option(
+        list[str], "exports, or folders of them", "FILE", _existing, private=True, several=True
+    ),
     "validation": Option(
         str, "the export of the valence validation study", "FILE", _existing, private=True
     ),
@@ -109,7 +120,7 @@ OPTIONS = {
     "min_seconds": Option(Amount),
     # Analysis
     "reference": Option(str, "the panel or group to compare the others with", "NAME"),
-    "formula": Option(list[str], "a further mixed model, as for lme4", "TEXT"),
+    "formula": Option(list[str], "a further mixed model, as for lme4", "TEXT", commas=False),
     "threshold": Option(Proportion),
     "thresholds": Option(list[Proportion]),
     "midpoint": Option(Literal["half", "no", "yes", "drop"]),
@@ -159,7 +170,7 @@ def checked(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, 
     for name, value in given.items():
         kind = Any if defaults.get(name) is None else type(defaults[name])
         option = OPTIONS.get(name, Option(list[str] if kind is list else kind))
-        values[name] = value = _coerce(name, value, option.kind)
+        values[name] = value = _coerce(name, value, option)
         if option.resolve and isinstance(value, list):
             values[name] = [option.resolve(each) for each in dict.fromkeys(value)]
         elif option.resolve and value:
@@ -167,17 +178,17 @@ def checked(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, 
     return values
 
 
-def _coerce(name: str, value: Any, kind: Any) -> Any:
+def _coerce(name: str, value: Any, option: Option) -> Any:
     """A list may be written a,b, and a list or a mapping as JSON or YAML."""
     from pydantic import TypeAdapter, ValidationError  # late, so that --help is instant
 
-    given = value
+    given, kind = value, option.kind
     try:
         if isinstance(value, str) and kind is not str:
             if kind in (dict, Any) or value.startswith("["):
                 value = yaml.safe_load(value)
             elif get_origin(kind) is list:
-                pieces = [value] if name == "formula" else value.split(",")
+                pieces = value.split(",") if option.commas else [value]
                 value = [piece.strip() for piece in pieces if piece.strip()]
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:

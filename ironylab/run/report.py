@@ -10,8 +10,8 @@ from typing import Any
 from ironylab.errors import note
 from ironylab.files.notebooks import is_sealed, read_json, record_in
 from ironylab.files.project import PACKAGE, fingerprint, moved_note, replacing, set_aside
-from ironylab.run.keeping import ASIDE
-from ironylab.run.steps import Step
+from ironylab.run.results import ASIDE
+from ironylab.run.steps import Step, step_number
 
 type Notebook = dict[str, Any]
 
@@ -64,17 +64,18 @@ def _current(
     executed: dict[Path, Notebook], steps: Mapping[str, Step], out: Path, asked: Collection[str]
 ) -> list[Path]:
     """The steps that are as they ran, on the tables that are there, and on the same data."""
-    records = {file.name[:2]: record_in(book) for file, book in executed.items()}
+    records = {step_number(file.name): record_in(book) for file, book in executed.items()}
     latest = [records[n] for n in asked if n in records and not steps[n].about_the_papers]
     current: dict[str, Path] = {}
     for file, book in executed.items():
-        record = records[number := file.name[:2]]
+        number = step_number(file.name)
+        record = records[number]
         others = [] if number in asked else [*latest, *(records[n] for n in current)]
         tables = [name for name in record["inputs"] if name.startswith("data/derived/")]
         if (
             is_sealed(book)
             and all(fingerprint(out / name) == record["inputs"][name] for name in tables)
-            and all(n in current or n not in records for n in steps[number].needs)
+            and all(n in current or n not in records for n in steps[number].after)
             and all(_same_data(record, other) for other in others)
         ):
             current[number] = file

@@ -15,17 +15,20 @@ from ironylab.errors import DryRun, StudyError, note
 from ironylab.files.notebooks import read_json, record_in
 from ironylab.files.project import HOME, ORIGINAL, RECORDS, ROOT, TEMPLATE, locked
 from ironylab.files.text import use_encoding
-from ironylab.run import notebook, options
+from ironylab.run import options
+from ironylab.run.execute import execute
 from ironylab.run.job import Job
+from ironylab.run.needs import why_not
 from ironylab.run.options import SPEED_ONLY
 from ironylab.run.report import write_report
+from ironylab.run.results import TABLES, ResultFiles
 from ironylab.run.scaffold import renew
 from ironylab.run.schedule import Run
-from ironylab.run.steps import Step, load_steps, with_dependencies
+from ironylab.run.steps import Step, load_steps, with_companions, with_dependencies
 from ironylab.study import EDITIONS, Study, load_study, staying_on
 
 LEFT_BY_A_KILL = re.compile(
-    r"(\w+\.csv|\d\d_.+\.(png|pdf|tex|ipynb|json)|report\.html)\.\d+\.partial"
+    r"(\w+\.csv|\d\d[a-z]?_.+\.(png|pdf|tex|ipynb|json)|report\.html)\.\d+\.partial"
 )
 
 
@@ -43,13 +46,9 @@ def run(
     design = load_study(values.get("study", ""), values.get("edition"))
     if design.factors and values.keys() & {"humans", "model"}:
         values.setdefault("no_simulation", True)  # simulated raters imitate the paper's study
-    usual = [
-        number
-        for number, step in steps.items()
-        if (everything or step.default) and (design.is_papers or not step.about_the_papers)
-    ]
-    named = [] if everything else named
-    chosen = [steps[number] for number in with_dependencies(named or usual, steps)]
+    named = [] if everything else with_companions(named, steps)
+    wanted = named or _usual(steps, design, everything)
+    chosen = [steps[number] for number in with_dependencies(wanted, steps)]
     options.refuse_unknown(parameters, {name for step in chosen for name in step.parameters})
     if ROOT == TEMPLATE and not values:
         raise StudyError(
@@ -69,11 +68,36 @@ def run(
             _fit_for_jupyter(out)
         jobs = _jobs(chosen, {} if out == ROOT else values, design, out, out)
         this = Run(jobs, (out / "runs" if out == ROOT else out) / "failed", force)
-        this.carry_out(at_once or min(4, os.cpu_count() or 1))
+        try:
+            this.carry_out(at_once or min(4, os.cpu_count() or 1))
+        finally:
+            if "01" in this.done:  # run or skipped
+                _save_design(design, out)
         write_report(out, steps, this.skipped, jobs)
-    if len(named) == 1 and chosen[-1].name in this.skipped:
-        raise StudyError(f"Step {chosen[-1].number} could not run; see the note above.")
+    applying = {jobs[number].step.name for number in named if not jobs[number].why_not}
+    if applying and applying <= this.skipped.keys():
+        raise StudyError(f"{min(applying)} could not run; see above.")
     return out
+
+
+def _usual(steps: Mapping[str, Step], design: Study, everything: bool) -> list[str]:
+    """The steps to run when none is named."""
+    suited = [step for step in steps.values() if design.is_papers or not step.about_the_papers]
+    return [step.number for step in suited if everything or step.default]
+
+
+def _save_design(design: Study, out: Path) -> None:
+    """Keep the design with the results, less its files' places and its models' settings."""
+    places = {"stories", "fillers", "practice", "models", "recorded"}
+    fields = design.model_dump_json(indent=1, exclude=places, exclude_defaults=True)
+    name = f"{TABLES}/design.json"
+    with tempfile.TemporaryDirectory() as draft:
+        Path(draft, TABLES).mkdir(parents=True)
+        Path(draft, name).write_text(fields, encoding="utf-8", newline="\n")
+        results = ResultFiles(out)
+        results.publish(Path(draft), [name])
+    for words in results.notes:
+        note(words)
 
 
 def checked(
@@ -115,8 +139,14 @@ def _jobs(
     steps: list[Step], values: dict[str, Any], design: Study, out: Path, results: Path
 ) -> dict[str, Job]:
     logs = Path(values.get("responses") or results / "data" / "responses")
-    own = [{name: values[name] for name in values if name in step.parameters} for step in steps]
-    return {s.number: Job(s, given, design, out, logs) for s, given in zip(steps, own, strict=True)}
+    jobs = {}
+    defaults: dict[str, Any] = {}  # a user may have written their files into a parameters cell
+    for step in steps:
+        defaults |= step.parameters
+        own = {name: value for name, value in values.items() if name in step.parameters}
+        reason = why_not(step.needs, design, defaults | values)
+        jobs[step.number] = Job(step, own, design, out, logs, reason)
+    return jobs
 
 
 def _its_edition(design: Study, values: dict[str, Any], first_step: Path) -> dict[str, Any]:
@@ -159,12 +189,13 @@ def _estimates(steps: list[Step], values: dict[str, Any], design: Study, out: Pa
     """Each step's own dry run, which reads the logs where they are and writes nothing there."""
     found = []
     with tempfile.TemporaryDirectory() as scratch:
-        jobs = _jobs(steps, values, design, Path(scratch), out).values()
-        asking = [job.step for job in jobs if job.values.keys() & {"model", "csc_model"}]
-        for job in jobs:
-            if job.step in asking or any(job.step.number in step.needs for step in asking):
+        jobs = _jobs(steps, values, design, Path(scratch), out)
+        asking = [n for n, job in jobs.items() if job.values.keys() & {"model", "csc_model"}]
+        for number in with_dependencies(asking, {step.number: step for step in steps}):
+            job = jobs[number]
+            if not job.why_not:
                 try:
-                    notebook.execute(job, HOME / "runs", job.values.get("max_cost"))
+                    execute(job, HOME / "runs", job.values.get("max_cost"))
                 except DryRun as estimate:
                     found.append(f"{job.step.name}\n{estimate}")
     return "\n\n".join(found) or "Dry run: there are 0 calls to make, and nothing to pay."

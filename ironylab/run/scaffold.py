@@ -1,22 +1,18 @@
 """`ironylab init`: make a project folder, or renew the notebooks of an older one."""
 
-import hashlib
-import json
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from ironylab.errors import StudyError, note
-from ironylab.files.notebooks import read_json, sources
+from ironylab.files.notebooks import copy_unrun, read_json, sources
 from ironylab.files.project import ORIGINAL, is_project, moved_note, replacing, set_aside
-from ironylab.run.keeping import ASIDE, Keeper
+from ironylab.run.results import ASIDE, ResultFiles
 
 # A wheel carries the same files: see pyproject.toml.
 RENEWED = ["helpers.py", "docs/*.md", "notebooks/**/*.ipynb", "notebooks/*.py", "notebooks/*.yml"]
 USERS_OWN = ["study.yml", "data/*.*", "data/indirect/*.*", "data/responses/recorded/**/*.*"]
 USERS_OWN += [f"data/{n}/**/*.*" for n in ["stimuli", "prompts", "published", "survey", "examples"]]
-# The `content_hash` of every released version of those renewed: replacing one loses nothing.
-RELEASED = Path(__file__).with_name("released.txt")
 IGNORED = ["/runs/", "/.steps/", "/data/raw/", "/data/responses/*.*", "*.lock", "*.partial"]
 IGNORED += ["/report.html", "/set-aside/", "__pycache__/", ".ipynb_checkpoints/"]
 ATTRIBUTES = "# Results are known by their hashes, so git must keep their line ends.\n* -text\n"
@@ -49,27 +45,29 @@ def create(folder: Path) -> bool:
 
 
 def renew(folder: Path, files: Iterable[Path]) -> None:
-    """Copy these files of ours into `folder`. A version that the user has edited is set aside."""
-    released, moved = RELEASED.read_text(encoding="utf-8").split(), []
+    """Copy these files of ours into `folder`, and set aside whatever they replace."""
+    moved = []
+    results = ResultFiles(folder)
     for file in files:
-        copy = folder / (name := file.relative_to(ORIGINAL))
+        name = file.relative_to(ORIGINAL)
+        copy = folder / name
         if copy.exists():
-            if content_hash(copy) == content_hash(file):
+            if says_the_same(copy, file):
                 continue
-            keeper = Keeper(folder, copy.name[:2])
-            keeper.claim(keeper.earlier.values())  # the results that an executed notebook lists
-            if content_hash(copy) not in released:
-                moved.append(set_aside(copy, folder / ASIDE / name).relative_to(folder).as_posix())
+            # The results that an executed notebook lists stay ours when it goes.
+            results.claim(results.listed)
+            kept = set_aside(copy, folder / ASIDE / name)
+            moved.append(kept.relative_to(folder).as_posix())
         _copy(file, copy)
     if moved:
         note(moved_note(moved))
 
 
-def content_hash(file: Path) -> str:
-    """A hash of what a file says, whatever its line ends and, in a notebook, its outputs."""
-    if file.suffix == ".ipynb":
-        return hashlib.sha256(json.dumps(sources(read_json(file))).encode()).hexdigest()[:16]
-    return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+def says_the_same(one: Path, other: Path) -> bool:
+    """Whether two files agree, whatever their line ends and, in notebooks, their outputs."""
+    if one.suffix == ".ipynb":
+        return sources(read_json(one)) == sources(read_json(other))
+    return one.read_bytes().splitlines() == other.read_bytes().splitlines()
 
 
 def _ours(patterns: list[str]) -> list[Path]:
@@ -80,13 +78,8 @@ def _ours(patterns: list[str]) -> list[Path]:
 
 def _copy(source: Path, target: Path) -> None:
     """A step's notebook is copied without its outputs, since the project has no results yet."""
-    with replacing(target) as partial:
-        if not source.match("notebooks/*.ipynb"):
+    if source.match("notebooks/*.ipynb"):
+        copy_unrun(source, target)
+    else:
+        with replacing(target) as partial:
             shutil.copyfile(source, partial)
-            return
-        notebook = read_json(source)
-        notebook["metadata"].pop("ironylab", None)
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "code":
-                cell |= {"outputs": [], "execution_count": None}
-        partial.write_text(json.dumps(notebook, indent=1, ensure_ascii=False), encoding="utf-8")

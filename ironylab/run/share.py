@@ -23,8 +23,8 @@ from ironylab.files.text import read_yaml
 from ironylab.prose import count, listing
 from ironylab.ratings import load_ratings, load_table, overview, split_models
 from ironylab.report.page import is_number
-from ironylab.run.keeping import TABLES
 from ironylab.run.report import current_notebooks
+from ironylab.run.results import TABLES
 from ironylab.run.steps import load_steps
 from ironylab.stats.mixed import TESTED
 from ironylab.study import UNANALYSED, Study

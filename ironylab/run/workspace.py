@@ -11,7 +11,19 @@ import pandas as pd
 from ironylab.errors import StudyError, note
 from ironylab.files.project import HOME, RECORDS, ROOT, moved_note
 from ironylab.files.tables import read_table
-from ironylab.run.keeping import TABLES, Keeper
+from ironylab.ratings import ABOUT, ITEM
+from ironylab.run.results import TABLES, ResultFiles
+
+RATINGS = [*ABOUT, "rater", "language", *ITEM, "repeat", "rating", "missing_reason"]
+# The tables that a study may lack, since their step may not apply to it.
+OPTIONAL = {
+    "stimuli": ["story", "condition", "language", "text", "source"],
+    "lists": ["list", "position", "story", "condition", "source"],
+    "stimulus_repeats": ["row", "source"],
+    "human_ratings": RATINGS,
+    "excluded_ratings": [*RATINGS, "rule"],
+    "model_ratings": RATINGS,
+}
 
 
 class Workspace:
@@ -21,7 +33,7 @@ class Workspace:
     """
 
     def __init__(self, step: str, out: str) -> None:
-        self.step = step
+        self.step = step[:2]  # a companion's files, such as 03b's, bear its step's number
         if out:
             self.results = self.folder = Path(out).expanduser().resolve()
         else:
@@ -34,13 +46,19 @@ class Workspace:
         # Logs are only added to, and their answers are paid for, so work by hand shares them.
         self.logs = self.results / "data" / "responses"
 
-    def read(self, name: str) -> pd.DataFrame:
-        """A table of the results, or one made by hand if that is newer."""
+    def read(self, name: str, optional: bool = False) -> pd.DataFrame:
+        """A table of the results, or one made by hand if that is newer.
+
+        An `optional` table that is not there is empty.
+        """
         files = [folder / TABLES / f"{name}.csv" for folder in (self.results, self.folder)]
-        if not (files := [file for file in files if file.exists()]):
+        files = [file for file in files if file.exists()]
+        if optional and not files:
+            return pd.DataFrame(columns=OPTIONAL.get(name))
+        if not files:
             raise StudyError(
                 f"{name}.csv is not there. Run the earlier notebooks first, and check that "
-                f"notebooks/steps.yml lists it among what step {self.step} reads."
+                f"notebooks/steps.yml lists it among what this one reads."
             )
         newest = max(files, key=lambda file: file.stat().st_mtime_ns)
         if not newest.is_relative_to(self.results / TABLES):
@@ -52,9 +70,10 @@ class Workspace:
         """A scratch folder whose files then move into place. An edited file is set aside first."""
         (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(".draft", dir=self.folder / RECORDS) as scratch:
-            yield (draft := Path(scratch))
-            keeper = Keeper(self.folder, self.step)
+            draft = Path(scratch)
+            yield draft
+            results = ResultFiles(self.folder)
             files = [file for file in draft.rglob("*") if file.is_file()]
-            keeper.publish(draft, [file.relative_to(draft).as_posix() for file in files])
-        if keeper.moved:
-            note(moved_note(keeper.moved))
+            results.publish(draft, [file.relative_to(draft).as_posix() for file in files])
+        if results.moved:
+            note(moved_note(results.moved))

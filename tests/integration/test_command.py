@@ -44,7 +44,7 @@ def test_a_wrong_argument_is_refused_before_anything_runs(arguments, sentence, c
 
 
 def test_steps_bring_what_they_need():
-    assert with_dependencies(["6"], load_steps()) == ["01", "02", "03", "06"]
+    assert with_dependencies(["06"], load_steps()) == ["01", "02", "03", "06"]
 
 
 def test_own_input_never_overwrites_the_committed_results():

@@ -8,7 +8,7 @@ from support import ironylab
 
 import ironylab as il
 from ironylab.files.project import ROOT
-from ironylab.run.scaffold import content_hash
+from ironylab.run.scaffold import says_the_same
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -16,8 +16,8 @@ RELEASED = Path(__file__).parents[1] / "released"
 @pytest.mark.parametrize("archive, edition", [("project.zip", 1), ("project-3300d02.zip", 2)])
 def test_init_renews_the_notebooks_and_leaves_the_rest(tmp_path, archive, edition):
     shutil.unpack_archive(RELEASED / archive, tmp_path)
-    edited = tmp_path / "notebooks/04_signal_detection.ipynb"
-    edited.write_text(mine := edited.read_text().replace("Signal detection", "My analysis"))
+    renewed = [tmp_path / "helpers.py", *tmp_path.glob("notebooks/*.ipynb")]
+    replaced = {file.read_bytes() for file in renewed}
     shutil.copytree(RELEASED / "responses", tmp_path / "data/responses")
     own = [tmp_path / "study.yml", *tmp_path.glob("data/**/*.*")]
     before = [file.read_bytes() for file in own]
@@ -25,11 +25,11 @@ def test_init_renews_the_notebooks_and_leaves_the_rest(tmp_path, archive, editio
     refused = ironylab("run", cwd=tmp_path)
     assert refused.returncode == 1 and refused.stderr.count("\n") == 1
     assert "`ironylab init .`" in refused.stderr
-    assert "set-aside/notebooks/04_" in ironylab("init", ".", cwd=tmp_path).stdout
-    assert [file.read_text() for file in tmp_path.glob("set-aside/**/*.*")] == [mine]
+    assert "set-aside/helpers.py" in ironylab("init", ".", cwd=tmp_path).stdout
+    assert replaced <= {file.read_bytes() for file in tmp_path.glob("set-aside/**/*.*")}
     assert [file.read_bytes() for file in own] == before
     for name in ["helpers.py", "notebooks/helpers.py", "notebooks/06_decoupling.ipynb"]:
-        assert content_hash(tmp_path / name) == content_hash(ROOT / name)
+        assert says_the_same(tmp_path / name, ROOT / name)
 
     result = ironylab("run", "01", cwd=tmp_path)
     assert result.returncode == 0, result.stderr

@@ -17,11 +17,12 @@ from nbclient import NotebookClient
 from tiny import saving, write
 
 from ironylab.errors import Note, StudyError
-from ironylab.run import job, keeping, notebook
+from ironylab.run import execute, job
+from ironylab.run.results import ResultFiles
 from ironylab.run.workspace import Workspace
 from ironylab.survey.write import write_surveys
 
-project, run = tiny.project, tiny.run
+project, run, kernels = tiny.project, tiny.run, tiny.kernels
 RELEASED = Path(__file__).parents[1] / "released" / "results"
 FIRST, SECOND = "01_stimuli", "02_query_models"
 
@@ -66,7 +67,8 @@ def test_ours_is_replaced_and_cleared_unless_it_was_changed(project, run, tmp_pa
     run("01", "--out", out)
     changed |= {"tables/01_a (2).tex": b"a", "tables/01_a.tex": b"earlier"}
     assert contents(out / "set-aside") == changed
-    assert [*contents(out / "tables"), *contents(out / "data")] == ["01_a.tex", "derived/a.csv"]
+    assert set(contents(out / "tables")) == {"01_a.tex"}
+    assert set(contents(out / "data/derived")) == {"a.csv", "design.json"}
 
 
 def test_nothing_in_a_folder_of_the_first_release_is_lost(project, run, tmp_path):
@@ -75,19 +77,6 @@ def test_nothing_in_a_folder_of_the_first_release_is_lost(project, run, tmp_path
     run("01", "--out", out)
     results = [data for name, data in before.items() if not name.startswith(".steps")]
     assert set(results) <= set(contents(out).values())
-
-
-def test_a_section_skipped_for_lack_of_data_keeps_its_results(project, run):
-    write(project, "10_outside_data", saving("a", "b"))
-    run("10", "--out", "out")
-    before = contents(project / "out/tables")
-    lacking = "from ironylab import errors\nfrom ironylab.report import marks\nmarks.show_notes()\n"
-    write(
-        project, "10_outside_data", saving("a"), lacking + "errors.note('No b.', unfinished=True)"
-    )
-    assert "is kept: data/derived/b.csv and 1 more" in run("10", "--out", "out")
-    assert contents(project / "out/tables") == before and len(before) == 2
-    assert not (project / "out/.steps/10_outside_data.json").exists()  # so the next run tries again
 
 
 def test_a_file_that_is_open_elsewhere_stops_the_whole_step(tmp_path, monkeypatch):
@@ -104,11 +93,11 @@ def test_a_file_that_is_open_elsewhere_stops_the_whole_step(tmp_path, monkeypatc
 
     monkeypatch.setattr(Path, "open", as_on_windows)
     with pytest.raises(StudyError, match="out/b: it is open in another program"):
-        keeping.Keeper(tmp_path / "out", "01").publish(tmp_path / "draft", ["a", "b"])
+        ResultFiles(tmp_path / "out").publish(tmp_path / "draft", ["a", "b"])
     assert contents(tmp_path / "out") == {"a": b"out", "b": b"out"}
 
 
-def test_a_kernel_whose_port_was_taken_is_started_again(project, run, monkeypatch):
+def test_a_kernel_whose_port_was_taken_is_started_again(project, run, kernels, monkeypatch):
     failures, plain = (
         [RuntimeError("Kernel died before replying to kernel_info")],
         papermill.execute_notebook,
@@ -121,7 +110,7 @@ def test_a_kernel_whose_port_was_taken_is_started_again(project, run, monkeypatc
 
     monkeypatch.setattr(papermill, "execute_notebook", flaky)
     assert "01_stimuli: done" in run("01")
-    failures += [RuntimeError("Kernel died before replying to kernel_info")] * notebook.STARTS
+    failures += [RuntimeError("Kernel died before replying to kernel_info")] * execute.STARTS
     assert "its kernel did not start" in run("01", "--force", status=1)
 
 
@@ -139,10 +128,15 @@ def test_a_crash_leaves_the_results_and_a_refusal_leaves_its_reasons(project, ru
     )
     assert f"{FIRST}.ipynb failed: See a.csv." in run("01", status=1)
     assert (project / "data/derived/a.csv").read_text() == "a\n3\n"
-    write(project, FIRST, "import os\nos._exit(1)")
-    assert "its kernel died" in run("01", status=1)
     write(project, FIRST, saving("a", value=4))
     assert "set-aside" not in run("01")
+
+
+def test_a_dead_kernel_and_a_notebook_of_an_earlier_version_are_explained(project, run, kernels):
+    write(project, FIRST, "import os\nos._exit(1)")
+    assert "its kernel died" in run("01", status=1)
+    write(project, FIRST, "from ironylab.run.keeping import TABLES")
+    assert "`ironylab init .`" in run("01", status=1)
 
 
 def test_a_notebook_saved_during_a_run_is_kept(project, run):
@@ -155,14 +149,13 @@ file.write_text(file.read_text().replace("Not " + "much.", "Saved " + "meanwhile
 
 def test_a_step_of_ones_own_is_given_just_the_tables_that_it_declares(project, run):
     write(project, FIRST, saving("stimuli", "lists"))
-    write(project, "13_mine", "print(*(file.name for file in Path(out).rglob('*.csv')))")
+    write(project, "20_mine", "print('Given:', [f.name for f in Path(out).rglob('*.csv')])")
     with (project / "notebooks/steps.yml").open("a") as steps:
-        steps.write("\n13_mine: {reads: [lists]}\n")
-    assert ran(run("13")) == ["01", "13"]
-    cells = nbformat.read(project / "notebooks/13_mine.ipynb", 4).cells
-    assert cells[-2].outputs[0].text == "lists.csv\n"
-    (project / "notebooks/13_mine.ipynb").unlink()
-    assert "rename it in notebooks/steps.yml" in run("13", status=1)
+        steps.write("\n20_mine: {reads: [lists]}\n")
+    said = run("20")
+    assert ran(said) == ["01", "20"] and "Given: ['lists.csv']" in said
+    (project / "notebooks/20_mine.ipynb").unlink()
+    assert "rename it in notebooks/steps.yml" in run("20", status=1)
 
 
 def test_what_makes_a_step_run_again(project, run, tmp_path, monkeypatch):
@@ -170,7 +163,7 @@ def test_what_makes_a_step_run_again(project, run, tmp_path, monkeypatch):
     monkeypatch.setattr(job, "_r_packages", lambda: [lme4.read_text()])
     (project / "notebooks/steps.yml").write_text(f"{FIRST}: {{uses_r: true, files: [data/*.txt]}}")
     put(tmp_path, {"raw/people.csv": b"", "project/mine.py": b""})
-    write(project, FIRST, "import mine", parameters="humans = []")
+    write(project, FIRST, parameters="humans = []")
     arguments = ["01", "--humans", tmp_path / "raw/people.csv", "--out", out := tmp_path / "out"]
     run(*arguments)
     written = (out / "report.html").stat().st_mtime_ns
@@ -215,7 +208,7 @@ def test_a_run_with_nothing_to_do_imports_nothing_heavy(project, run):
     assert not {"pandas", "numpy", "nbformat", "papermill", "jinja2"} & set(said.split())
 
 
-def test_by_hand_nothing_in_a_results_folder_changes(project, run, tmp_path, monkeypatch):
+def test_by_hand_nothing_in_a_results_folder_changes(project, run, kernels, tmp_path, monkeypatch):
     write(project, FIRST, saving("stimuli"))
     doubled = "helpers.save_table(helpers.load_table('stimuli') * 2, 'b');"
     write(project, SECOND, "import helpers\nhelpers.begin('02', out)", doubled)

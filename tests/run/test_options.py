@@ -1,4 +1,4 @@
-"""How the options of `ironylab run` reach the notebooks, and which steps and cells they run."""
+"""How the options of `ironylab run` reach the notebooks, and which steps they run."""
 
 import io
 import re
@@ -16,7 +16,7 @@ from ironylab.study import EDITIONS, load_study
 project, run = tiny.project, tiny.run
 NEW = {
     "01": "edition = 1\nencoding = ''",
-    "02": "edition = 1\nmodel_ratings = []\nno_simulation = False",
+    "02": "edition = 1\nmodel_ratings = []\nprompt = []\nno_simulation = False",
     "03": "group_by = ''\nkeep = []\nno_simulation = False",
     "04": "reference = ''",
     "05": "formula = []",
@@ -27,7 +27,7 @@ NEW = {
 def planned(project, run, monkeypatch):
     """The parameters of each step that a command would run."""
     for name in NAMES:
-        write(project, name, parameters=NEW.get(name[:2], ""))
+        write(project, name, parameters=NEW.get(name.split("_")[0], ""))
     (project / "own.yml").write_text(OWN_STUDY)
     plans = []
     monkeypatch.setattr(schedule.Run, "carry_out", lambda self, _: plans.append(self.jobs))
@@ -49,10 +49,22 @@ def test_own_raters_imply_no_simulation(planned, project):
 
 
 def test_another_study_has_its_own_default_steps(planned):
-    assert " ".join(planned("")) == "01 02 03 04 05 06 07" and len(planned("--all")) == 12
-    assert " ".join(planned("--study own.yml")) == "01 02 03 04 05 06"
-    assert " ".join(planned("--study own.yml --all")) == "01 02 03 04 05 06 08 09"
-    assert "07" in planned("07 --study own.yml")
+    def steps(arguments):
+        return " ".join(number for number in planned(arguments) if len(number) == 2)
+
+    assert steps("") == "01 02 03 04 05 06 07" and len(planned("--all")) == len(NAMES)
+    assert steps("--study own.yml") == "01 02 03 04 05 06 07"
+    assert steps("--study own.yml --all") == "01 02 03 04 05 06 07 08 09"
+    assert "12" in planned("12 --study own.yml")
+
+
+def test_prompts_are_repeated_and_never_split(planned, project):
+    files = [project / "short,plain.txt", project / "b.txt"]
+    for file in files:
+        file.touch()
+    both = planned("--prompt short,plain.txt --prompt b.txt 02")
+    assert both["02"]["prompt"] == [str(file) for file in files] and len(both) == 2
+    assert planned("02 -p prompt short,plain.txt")["02"]["prompt"] == [str(files[0])]
 
 
 @pytest.mark.parametrize(
@@ -89,23 +101,6 @@ def test_redirected_output_takes_any_letter(monkeypatch):
     monkeypatch.setattr("sys.stdout", io.TextIOWrapper(written := io.BytesIO(), "cp1252"))
     monkeypatch.setattr(runner, "run", lambda *_, **__: note("d′ and κ"))
     assert cli.main(["run"]) == 0 and "d′ and κ" in written.getvalue().decode()
-
-
-def test_cells_about_the_paper_are_left_out_of_another_study_but_never_lost(project, run):
-    write(project, NAMES[0], ("paper", "print('Guo' + ' et al.')"), "print('ours')")
-    (project / "own.yml").write_text(OWN_STUDY)
-    run("01", "--study", "own.yml", "--out", "own")
-    assert "Guo" not in (project / "own/notebooks/01_stimuli.ipynb").read_text()
-    assert "Guo" not in (project / "own/report.html").read_text()
-
-    run("01")
-    file = project / "notebooks/01_stimuli.ipynb"
-    assert "Guo et al." in file.read_text()
-    sources = [cell.source for cell in nbformat.read(file, 4).cells]
-    (project / "own.yml").replace(project / "study.yml")
-    run("01")
-    assert "Guo et al." not in file.read_text() and "up to date" in run("01")
-    assert [cell.source for cell in nbformat.read(file, 4).cells] == sources
 
 
 def test_a_folder_stays_on_its_edition(project, run):

@@ -17,17 +17,20 @@ TABLES = "data/derived"
 RESULTS = ("figures/", "tables/", f"{TABLES}/")
 
 
-class Keeper:
-    """The files of one step in the folder `out`, with notes on any that had to make way."""
+class ResultFiles:
+    """The results in the folder `out`, with notes on any file that had to make way for them."""
 
-    def __init__(self, out: Path, number: str) -> None:
-        self.out, self.moved = out, list[str]()
+    def __init__(self, out: Path) -> None:
+        self.out = out
+        self.moved: list[str] = []
         self.ledger = out / RECORDS / "written.txt"
-        self.earlier: dict[str, str] = {}
-        for notebook in (out / "notebooks").glob(f"{number}_*.ipynb"):
-            self.earlier |= record_in(read_json(notebook)).get("outputs", {})
-        lines = self.ledger.read_text(encoding="utf-8") if self.ledger.exists() else ""
-        self.claimed = set(lines.split())
+        self.claimed = set(self.ledger.read_text("utf-8").split() if self.ledger.exists() else [])
+        self.outputs: dict[str, dict[str, str]] = {}  # each executed notebook's files and hashes
+        self.listed: set[str] = set()  # all those hashes
+        for notebook in out.glob("notebooks/[0-9]*.ipynb"):
+            outputs = record_in(read_json(notebook)).get("outputs", {})
+            self.outputs[notebook.stem] = outputs
+            self.listed.update(outputs.values())
 
     def claim(self, hashes: Iterable[str]) -> None:
         """Note that files with these hashes are ours to replace."""
@@ -35,7 +38,7 @@ class Keeper:
         self.claimed |= new
         self.ledger.parent.mkdir(parents=True, exist_ok=True)
         with self.ledger.open("a", encoding="utf-8") as ledger:
-            ledger.write("".join(f"{digest}\n" for digest in new))
+            ledger.writelines(f"{digest}\n" for digest in new)
 
     def publish(self, draft: Path, names: list[str]) -> dict[str, str]:
         """Move these files from the draft into place, all or none, and return their hashes."""
@@ -50,15 +53,19 @@ class Keeper:
                 shutil.move(draft / name, partial)
         return made
 
-    def left_over(self, made: dict[str, str]) -> dict[str, str]:
-        """What an earlier run of the step made, and this one did not."""
-        # Only our own folders count: the list is read from a file, which anyone can edit.
-        return {
-            name: digest
-            for name, digest in self.earlier.items()
-            if name not in made and name.startswith(RESULTS) and ".." not in Path(name).parts
-            if (self.out / name).is_file()
-        }
+    def left_over(self, step: str, made: dict[str, str]) -> dict[str, str]:
+        """What an earlier run of the step made, and neither this one nor another step has."""
+        others = [outputs for name, outputs in self.outputs.items() if name != step]
+        found = {}
+        for name, digest in self.outputs.get(step, {}).items():
+            # Only our own folders count: the list is read from a file, which anyone can edit.
+            is_result = name.startswith(RESULTS) and ".." not in Path(name).parts
+            if name in made or not is_result or not (self.out / name).is_file():
+                continue
+            now = fingerprint(self.out / name)
+            if not any(outputs.get(name) == now for outputs in others):
+                found[name] = digest
+        return found
 
     def clear(self, names: Iterable[str]) -> None:
         for name in names:
@@ -67,12 +74,13 @@ class Keeper:
 
     def make_way(self, file: Path) -> None:
         """Set a file aside unless it is as we left it."""
-        if not file.exists() or fingerprint(file) in {*self.claimed, *self.earlier.values()}:
+        if not file.exists() or fingerprint(file) in self.claimed | self.listed:
             return
-        if not (file.suffix == ".ipynb" and is_sealed(read_json(file))):
-            base = self.out if file.is_relative_to(self.out) else file.parent
-            kept = set_aside(file, base / ASIDE / file.relative_to(base))
-            self.moved.append(kept.relative_to(base).as_posix())
+        if file.suffix == ".ipynb" and is_sealed(read_json(file)):
+            return
+        base = self.out if file.is_relative_to(self.out) else file.parent
+        kept = set_aside(file, base / ASIDE / file.relative_to(base))
+        self.moved.append(kept.relative_to(base).as_posix())
 
     @property
     def notes(self) -> list[str]:

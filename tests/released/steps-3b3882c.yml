@@ -1,0 +1,79 @@
+# What each notebook reads and writes. `ironylab run` orders the steps by this, and repeats a step
+# when one of its inputs has changed. Add a notebook, table or file of your own here.
+#
+# reads, writes:     tables in data/derived. A step is given only those that it reads.
+# files:             the project's other inputs, as patterns. The design, its stories and the files
+#                    that parameters name always count.
+# default:           it runs without --all.
+# about_the_papers:  a design of your own runs it only by name.
+# uses_r:            it runs again when R's packages change.
+
+01_stimuli:
+  default: true
+  files: [data/stimuli/**/*.csv]
+  writes: [stimuli, fillers, lists, stimulus_checks, stimulus_repeats, back_translation_check]
+
+02_query_models:
+  default: true
+  reads: [stimuli]
+  files: [data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.jsonl, data/simulation.yml, data/published/guo_*]
+  writes: [model_ratings, model_summary]
+
+03_clean_human_data:
+  default: true
+  reads: [stimuli, lists, stimulus_repeats]
+  files: [data/simulation.yml, data/published/guo_*]
+  writes: [human_ratings, excluded_ratings, exclusions, calibration, validation, validation_model]
+
+04_signal_detection:
+  default: true
+  reads: [human_ratings, model_ratings]
+  files: [data/published/guo_*]
+  writes: [accuracy, accuracy_by_condition, accuracy_by_model, gee, sdt, sdt_contrasts, rating_sdt, contrast]
+
+05_mixed_models:
+  default: true
+  uses_r: true
+  reads: [human_ratings, model_ratings]
+  files: [data/published/guo_*]
+  writes: [mixed_models, anova, variances, contrasts, marginal_means]
+
+06_decoupling:
+  default: true
+  reads: [human_ratings, model_ratings]
+  files: [data/published/guo_*]
+  writes: [condition_means, vectors, vectors_by_model, decoupling, decoupling_by_model, yes_shares, paired]
+
+07_reproduce_paper:
+  default: true
+  about_the_papers: true
+  reads: [human_ratings, model_ratings]
+  files: [data/published/guo_*]
+  writes: [claims, published_sdt, published_odds_ratios, replication]
+
+08_robustness:
+  reads: [human_ratings, excluded_ratings, model_ratings]
+  writes: [specifications, influence, auc, agreement, ceiling]
+
+09_power:
+  uses_r: true
+  reads: [human_ratings, sdt_contrasts, decoupling]
+  files: [data/simulation.yml, data/published/guo_*]
+  writes: [power_curve, power, sample_sizes, false_positives]
+
+10_outside_data:
+  about_the_papers: true
+  uses_r: true
+  files: [data/public_sources.csv, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.csv]
+  writes: [outside_sdt, outside_checks, trott_sdt, kao_cells, kao_mixed_model, csc_agreement, csc_predictions]
+
+11_prompting:
+  about_the_papers: true
+  reads: [stimuli]
+  files: [data/public_sources.csv, data/published/pmp_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.*]
+  writes: [benchmark_predictions, benchmark_scores, baseline_predictions, mcnemar, rescored, rescored_pairs, repeated_rows, hashtag_rule, strategy_probes]
+
+12_indirect_speech:
+  about_the_papers: true
+  files: [data/indirect/*.*, data/published/indirit_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/indirect/*.*]
+  writes: [indirect_summary, indirect_means, indirect_agreement, indirect_correlations, indirect_claims, indirect_lists, indirect_model_ratings, indirect_context, indirect_printed_items]
