@@ -3,9 +3,11 @@
 import pandas as pd
 
 from ironylab.errors import StudyError, note
+from ironylab.files.project import locate
 from ironylab.stories import textdiff
 from ironylab.stories.lists import deal
 from ironylab.stories.stimuli import (
+    OUR_FILES,
     Parts,
     Typography,
     holds_finished_texts,
@@ -53,7 +55,7 @@ def build_texts(study: Study, stimuli: str = "", language: str = "en") -> pd.Dat
     study : Study
         The design, which names the stories and has a recipe for each condition.
     stimuli : str, optional
-        A file of finished texts, to read in place of the design's stories.
+        A file of stories or of finished texts, to read in place of the design's stories.
     language : str, optional
         That of a file's texts, if it has no column to say so.
 
@@ -71,10 +73,11 @@ def build_texts(study: Study, stimuli: str = "", language: str = "en") -> pd.Dat
     """
     if not stimuli and not study.has_stories:
         return pd.DataFrame(columns=COLUMNS, dtype=str)
-    if stimuli or holds_finished_texts(study.stories, study):
-        return read_stimuli(stimuli or study.stories, study, language).assign(source=THEIRS)
-    stories, styles = read_stories(study.stories, language)
-    source = OURS if study.edition else THEIRS
+    file = locate(stimuli or study.stories)
+    if holds_finished_texts(file, study):
+        return read_stimuli(file, study, language).assign(source=THEIRS)
+    stories, styles = read_stories(file, language)
+    source = OURS if file.resolve() in OUR_FILES else THEIRS
     rows = []
     for (story, tongue), parts in stories.items():
         add_cues(parts, styles[tongue])

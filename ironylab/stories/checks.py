@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from ironylab.errors import note
-from ironylab.files.project import ROOT
 from ironylab.prose import count, listing
 from ironylab.stories import textdiff
 from ironylab.stories.build import OURS
-from ironylab.stories.stimuli import fingerprint
-from ironylab.study import EDITIONS, Study
+from ironylab.stories.stimuli import OUR_FILES, fingerprint
+from ironylab.study import Study
 
 CHECKS = ["language", "story", "condition", "check", "passed"]
 
@@ -59,8 +58,9 @@ def blind_labels(items: pd.DataFrame, study: Study) -> pd.DataFrame:
     >>> sorted(set(stories.blind_labels(stories.build_texts(study), study)["question"]))
     ['motive', 'valence']
     """
-    file = (ROOT / EDITIONS[study.edition or 1]).with_name("blind_labels.csv")
-    labels = pd.read_csv(file, dtype=str)[["fingerprint", "question", "label"]]
+    files = [file.with_name("blind_labels.csv") for file in OUR_FILES]
+    labels = pd.concat(pd.read_csv(file, dtype=str) for file in files)
+    labels = labels[["fingerprint", "question", "label"]]
     labelled = items.assign(fingerprint=items["text"].map(fingerprint).astype(str)).merge(labels)
     grade = labelled["condition"].map(study.grades).astype(float)
     return labelled.assign(label=labelled["label"].astype(int), grade=grade)

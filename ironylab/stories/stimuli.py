@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 import pandas as pd
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from ironylab.errors import StudyError, explain
 from ironylab.files.project import ROOT, locate
@@ -13,6 +13,8 @@ from ironylab.files.text import read_yaml
 from ironylab.study import EDITIONS, UNANALYSED, Strict, Study
 
 OUR_STORIES = ROOT / EDITIONS[1]
+CONFIRMATION = Path("data/stimuli/confirmation/stories.yml")
+OUR_FILES = [ROOT / file for file in [*EDITIONS.values(), CONFIRMATION]]
 
 
 class Typography(Strict):
@@ -34,7 +36,8 @@ class Parts(dict[str, str]):
 
 
 class _StoryFile(Strict):
-    languages: dict[str, Typography]
+    extends: Path | None = None  # another story file, whose stories and languages come first
+    languages: dict[str, Typography] = Field(default_factory=dict)
     stories: dict[str, dict[str, dict[str, str]]]
 
 
@@ -109,11 +112,20 @@ def read_stories(
     return stories, file.languages
 
 
-def _from_yaml(path: Path) -> _StoryFile:
+def _from_yaml(path: Path, extended: bool = False) -> _StoryFile:
     try:
-        return _StoryFile.model_validate(read_yaml(path))
+        file = _StoryFile.model_validate(read_yaml(path))
     except ValidationError as error:
         raise StudyError(f"{path.name} is not a valid story file: {explain(error)}.") from None
+    if file.extends is None:
+        return file
+    if extended:
+        raise StudyError(f"{path} extends another story file, so it cannot be extended itself.")
+    base = _from_yaml(path.parent / file.extends, extended=True)
+    if repeated := base.stories.keys() & file.stories.keys():
+        raise StudyError(f"{path.name} and {file.extends} both have a story {min(repeated)}.")
+    languages = base.languages | file.languages
+    return _StoryFile(languages=languages, stories=base.stories | file.stories)
 
 
 def _from_spreadsheet(path: Path, language: str) -> _StoryFile:
