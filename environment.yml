@@ -26,6 +26,7 @@ dependencies:
   - pyyaml
   - tqdm
   - filelock
+  - lazy-loader
   - platformdirs
   - font-ttf-noto-cjk
   # Local models
@@ -35,7 +36,7 @@ dependencies:
   - polars
   - formulae
   - r-base=4.5
-  - r-lme4>=1.1_38
+  - r-lme4>=2.0
   - r-lmertest
   - r-emmeans
   - r-boot
