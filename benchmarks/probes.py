@@ -5,7 +5,7 @@ from typing import Any
 
 from ironylab.files.project import ROOT
 from ironylab.files.tables import read_table
-from ironylab.llm.prompts import Call, plan_calls, read_prompts
+from ironylab.llm.prompts import Call, load_prompts, plan_calls
 from ironylab.llm.query import Patience
 from ironylab.llm.session import Session
 from ironylab.study import Mode, load_study
@@ -15,7 +15,7 @@ def probes(
     model: str, settings: dict[str, Any], repeats: int = 1, mode: Mode = "json"
 ) -> list[Call]:
     design, items = load_study(), read_table(ROOT / "data" / "derived" / "stimuli.csv")
-    prompts, english = read_prompts(design, [mode], "en"), items[items["language"] == "en"]
+    prompts, english = load_prompts(design, [mode], "en"), items[items["language"] == "en"]
     return plan_calls(design, english, model, prompts, {"temperature": 0.0} | settings, repeats)
 
 

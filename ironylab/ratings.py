@@ -16,6 +16,9 @@ from ironylab.prose import count, listing
 from ironylab.study import Study
 
 WAYS = {"json": "JSON", "logprobs": "log-probability"}
+STANDARD = "standard"  # the name of our own prompt
+# How a model is asked unless one says otherwise.
+USUAL = {"strategy": "direct", "prompt": STANDARD, "mode": "json", "language": "en"}
 RATING_COLUMNS = ["panel", "kind", "source", "rater", "language", "story", "condition", "task"]
 RATING_COLUMNS += ["repeat", "rating", "missing_reason"]
 LANGUAGES = {"en": "English", "zh": "Chinese"}
@@ -107,18 +110,28 @@ def _with_unmixed_panels(rows: pd.DataFrame) -> pd.DataFrame:
         names = {name: group_name(name) for name in rows["group"].dropna().unique()}
         rows["group"] = rows["group"].astype(object).map(names).fillna("").astype(str)
         traits.append("group")
-    given = [name for name in ["panel", *traits] if name in rows]
-    panels = rows[given].drop_duplicates()
+    given = rows.filter(["panel", *traits, "mode", "strategy", "prompt", "temperature"])
+    panels = given.drop_duplicates().reset_index(drop=True)
     if "panel" not in rows:
-        panels["name"] = [panel_name(**row) for row in panels.to_dict("records")]
+        whole = pd.Series([panel_name(**row) for row in panels[traits].to_dict("records")])
     elif panels["panel"].is_unique:
         return rows
     else:
-        panels["name"] = panels["panel"]
-        for trait in traits:
-            mixed = panels.groupby("panel")[trait].transform("nunique") > 1
-            panels.loc[mixed, "name"] += ", " + panels.loc[mixed, trait].replace("", "no group")
-    return rows.assign(panel=rows[given].merge(panels, "left")["name"])
+        whole = panels["panel"]
+    differences = panels[traits].replace("", "no group").join(_ways_of_asking(panels))
+    name = whole.copy()
+    for _, values in differences.items():
+        mixed = values.notna() & (values.groupby(whole).transform("nunique") > 1)
+        name[mixed] += ", " + values[mixed].astype(str)
+    return rows.assign(panel=given.merge(panels.assign(name=name), "left")["name"])
+
+
+def _ways_of_asking(rows: pd.DataFrame) -> pd.DataFrame:
+    """How models were asked, in words, where that is known."""
+    ways = rows.reindex(columns=["mode", "strategy", "prompt", "temperature"]).astype(object)
+    temperature = pd.to_numeric(ways["temperature"], errors="coerce")
+    ways["temperature"] = temperature.map("temperature {:g}".format, na_action="ignore")
+    return ways.where(rows["kind"] == "model", axis=0).replace("", None)
 
 
 def of_task(ratings: pd.DataFrame, study: Study, task: str) -> pd.DataFrame:
@@ -246,24 +259,29 @@ def split_models(ratings: pd.DataFrame, study: Study, reference: str = "") -> pd
     True
     """
     rows = real_first(checked(ratings, study)).reset_index(drop=True)
-    real = rows[(rows["kind"] == "model") & (rows["source"] != "simulated")]
-    traits = ["panel", "rater", "mode", "strategy", "language", "group"]
-    models = real.drop_duplicates(["panel", "rater"]).reindex(columns=traits).fillna("")
+    real = _real_models(rows)
+    models = real.drop_duplicates(["panel", "rater"])
+    models = models.reindex(columns=["panel", "rater", "group", *USUAL]).fillna("")
     models = models[models.groupby("panel")["rater"].transform("size") <= MOST_ALONE]
-    models = models[~_is_named(models, reference)] if reference else models
+    if reference:
+        models = models[~_is_named(models, reference)]
     if models.empty:
         return rows
     plainer = {past.model.split("/")[-1]: past.name for past in study.recorded if past.name}
-    names, read = [], real.groupby(["panel", "rater"])["condition"].nunique()
+    conditions_read = real.groupby(["panel", "rater"])["condition"].nunique()
+    names = []
     for model in models.itertuples():
-        how = [WAYS["logprobs"]] if model.mode == "logprobs" else []
-        how += [model.strategy] if model.strategy not in ("", "direct") else []
+        unusual = [WAYS["logprobs"]] if model.mode == "logprobs" else []
+        if model.strategy not in ("", USUAL["strategy"]):
+            unusual.append(model.strategy)
+        if model.prompt not in ("", STANDARD):
+            unusual.append(model.prompt)
         if model.language != rows["language"].iloc[0]:
-            how.append(LANGUAGES.get(model.language, model.language))
-        if (n := read[model.panel, model.rater]) < read.max():
-            how.append(count(n, "condition"))
+            unusual.append(LANGUAGES.get(model.language, model.language))
+        if conditions_read[model.panel, model.rater] < conditions_read.max():
+            unusual.append(count(conditions_read[model.panel, model.rater], "condition"))
         name = plainer.get(model.rater, model.rater)
-        names.append(f"{name} ({', '.join(how)})" if how else name)
+        names.append(f"{name} ({', '.join(unusual)})" if unusual else name)
     named = models[["panel", "rater"]].assign(name=names)
     alike = named["name"].duplicated(keep=False) | named["name"].isin(rows["panel"].unique())
     named.loc[alike, "name"] += ", " + named.loc[alike, "panel"]
@@ -272,6 +290,49 @@ def split_models(ratings: pd.DataFrame, study: Study, reference: str = "") -> pd
     rows["panel"] = found["name"].fillna(rows["panel"])
     place = found["order"].fillna(-1).mask(rows["source"] == "simulated", len(named))
     return rows.iloc[place.argsort(kind="stable")].reset_index(drop=True)
+
+
+def main_models(ratings: pd.DataFrame, study: Study, reference: str = "") -> pd.DataFrame:
+    """Keep each real model once, as a panel of its own, beside the people and simulated raters.
+
+    That is as asked directly, in English, for JSON, with the standard prompt; or else in the way
+    that comes nearest.
+
+    Parameters
+    ----------
+    ratings : DataFrame
+        The ratings table.
+    study : Study
+        The design.
+    reference : str, optional
+        A panel or group to keep whole, since the others are compared with it.
+
+    Returns
+    -------
+    DataFrame
+        The rows of `split_models`, less each real model's other ways of being asked.
+
+    Examples
+    --------
+    >>> shown = il.main_models(ratings, study).query("source == 'collected'")
+    >>> shown["panel"].unique().tolist()
+    ['Granite 3.3 8B', 'Granite 3.3 2B', 'SmolLM3 3B']
+    """
+    rows = split_models(ratings, study, reference)
+    ways = _real_models(rows).drop_duplicates(["panel", "rater"])
+    ways = ways.reindex(columns=["panel", "rater", "group", *USUAL]).fillna("")
+    unusual = ways[list(USUAL)].ne(pd.Series(USUAL)).sort_values(list(USUAL), kind="stable")
+    ways = ways.loc[unusual.index]
+    others = ways[ways.duplicated(["rater", "group"])]
+    if reference:
+        others = others[~_is_named(others, reference)]
+    left_out = pd.MultiIndex.from_frame(others[["panel", "rater"]])
+    kept = ~pd.MultiIndex.from_frame(rows[["panel", "rater"]]).isin(left_out)
+    return rows[kept].reset_index(drop=True)
+
+
+def _real_models(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[(rows["kind"] == "model") & (rows["source"] != "simulated")]
 
 
 def _is_named(panels: pd.DataFrame, reference: str) -> pd.Series:

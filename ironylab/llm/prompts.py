@@ -1,10 +1,11 @@
 """From a prompt file and the stimuli to the requests that a model is sent."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -12,9 +13,10 @@ from ironylab.errors import StudyError
 from ironylab.files.project import LOCAL as LOCAL
 from ironylab.files.project import ROOT, locate
 from ironylab.files.text import read_text
+from ironylab.ratings import STANDARD
 from ironylab.study import Mode, Study
 
-STORY, QUESTION, TASKS = "{story_text}", "{question}", "{tasks}"
+STORY, QUESTION, TASK, TASKS = "{story_text}", "{question}", "{task}", "{tasks}"
 SLOT = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
 WORD_TOKENS = 5  # a hosted model may open with a space or markup before its yes or no
 
@@ -36,6 +38,13 @@ class Call:
     text: str = ""  # the item itself
     step: str = ""  # the call's place in a strategy, if it has one
     prose: bool = False  # whether reasoning is asked for
+    prompt: str = STANDARD  # the name of its prompt
+
+
+class Prompt(NamedTuple):
+    name: str  # that of its file, or "standard" for ours
+    mode: Mode
+    text: str
 
 
 def read_prompts(design: Study, modes: list[Mode], language: str, own: str = "") -> dict[Mode, str]:
@@ -64,16 +73,34 @@ def read_prompts(design: Study, modes: list[Mode], language: str, own: str = "")
     >>> "{story_text}" in llm.read_prompts(study, ["json"], "en")["json"]
     True
     """
-    files = {mode: _ours(design, mode, language) for mode in modes}
-    if own:
-        fits: Mode = "logprobs" if QUESTION in read_text(locate(own)) else "json"
-        if fits not in modes:
+    prompts = load_prompts(design, modes, language, [own] if own else [])
+    return {prompt.mode: prompt.text for prompt in prompts}
+
+
+def mode_of(file: str | Path) -> Mode:
+    return "logprobs" if QUESTION in read_text(locate(file)) else "json"
+
+
+def load_prompts(
+    design: Study, modes: Sequence[Mode], language: str, own: Sequence[str] = ()
+) -> list[Prompt]:
+    """The user's prompts, and ours for any mode that has none of theirs."""
+    for name in own:
+        if mode_of(name) not in modes:
             raise StudyError(
-                f"{Path(own).name} is a prompt for mode {fits}, which was not asked for: "
+                f"{Path(name).name} is a prompt for mode {mode_of(name)}, which was not asked for: "
                 f"a prompt for log-probabilities has {QUESTION} in it, and one for JSON has not."
             )
-        files[fits] = locate(own)
-    return {mode: _checked(file, mode, design, language) for mode, file in files.items()}
+    prompts = []
+    for mode in modes:
+        ours = _ours(design, mode, language)
+        files = [locate(name).resolve() for name in own if mode_of(name) == mode] or [ours]
+        names = [STANDARD if file == ours else file.stem for file in files]
+        for name, file in zip(names, files, strict=True):
+            if names.count(name) > 1:
+                raise StudyError(f"Two prompts are called {name}, and each names a panel.")
+            prompts.append(Prompt(name, mode, _checked(file, mode, design, language)))
+    return prompts
 
 
 def _ours(design: Study, mode: Mode, language: str) -> Path:
@@ -95,17 +122,27 @@ def _checked(file: Path, mode: Mode, design: Study, language: str) -> str:
     prompt = read_text(file).strip()
     if STORY not in prompt:
         raise StudyError(f"{file.name} has no {STORY}; put that where the story should go.")
-    if mode == "logprobs" or TASKS in prompt:
-        questions = design.questions(language)
-        for name in questions:
-            if ends := design.scale_of(name).ends.get(language):
-                questions[name] += f" (0 = {ends[0]}, 1 = {ends[1]})"
-        lines = [f"- {design.tasks[name].key}: {text}" for name, text in questions.items()]
-        return prompt.replace(TASKS, "\n".join(lines))
+    if mode == "logprobs" or TASK in prompt or TASKS in prompt:
+        return prompt.replace(TASKS, "\n".join(_task_lines(design, language).values()))
     for name, task in design.tasks.items():
-        if task.key not in prompt:
+        if not _mention(task.key, prompt):
             raise StudyError(f"{file.name} never asks for {task.key}, the key of task {name}.")
     return prompt
+
+
+def _task_lines(design: Study, language: str) -> dict[str, str]:
+    """Each task's key and question, as a line of a prompt."""
+    lines = {}
+    for name, question in design.questions(language).items():
+        ends = design.scale_of(name).ends.get(language)
+        meaning = f" (0 = {ends[0]}, 1 = {ends[1]})" if ends else ""
+        lines[name] = f"- {design.tasks[name].key}: {question}{meaning}"
+    return lines
+
+
+def _mention(key: str, prompt: str) -> re.Match[str] | None:
+    """Where a prompt first names a key. One key may be the beginning of another."""
+    return re.search(rf"(?<!\w){re.escape(key)}(?!\w)", prompt, re.ASCII)
 
 
 def fill_slots(prompt: str, values: Mapping[str, str]) -> str:
@@ -113,12 +150,17 @@ def fill_slots(prompt: str, values: Mapping[str, str]) -> str:
     return SLOT.sub(lambda slot: values.get(slot[1], slot[0]), prompt)
 
 
-def messages(prompt: str, story_text: str, question: str = "") -> list[dict[str, str]]:
-    """Paragraphs before the first placeholder are the system message; the rest is the user's."""
+def messages(
+    prompt: str, story_text: str, question: str = "", task: str = ""
+) -> list[dict[str, str]]:
+    """Paragraphs before the story or the question are the system message; the rest, the user's."""
     first = min(prompt.index(slot) for slot in (STORY, QUESTION) if slot in prompt)
     system, _, lead = prompt[:first].rpartition("\n\n")
-    user = lead + fill_slots(prompt[first:], {"story_text": story_text, "question": question})
-    conversation = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+    values = {"story_text": story_text, "question": question, "task": task}
+    conversation = [
+        {"role": "system", "content": fill_slots(system, values)},
+        {"role": "user", "content": fill_slots(lead + prompt[first:], values)},
+    ]
     return conversation if system else conversation[1:]
 
 
@@ -126,33 +168,51 @@ def plan_calls(
     design: Study,
     items: pd.DataFrame,
     model: str,
-    prompts: Mapping[Mode, str],
+    prompts: Sequence[Prompt],
     settings: Mapping[str, Any],
     repeats: int = 1,
     rater: str = "",
 ) -> list[Call]:
-    """Every call for one model: one a story for JSON, one a story and task for yes/no."""
+    """Every call to one model."""
     calls = []
-    for mode, prompt in prompts.items():
-        base = {"model": model, **_mode_settings(design, model, mode), **settings}
-        # A matter of degree, with no right answer, cannot be put as a yes/no question.
-        yes_no = [(t,) for t in design.tasks if t in design.keyed or not design.scale_of(t).ends]
-        asked = [tuple(design.tasks)] if mode == "json" else yes_no
-        for item in items.itertuples():
-            for tasks in asked:
-                question = design.tasks[tasks[0]].question.get(item.language, "")
-                request = base | {"messages": messages(prompt, item.text, question)}
-                about = (rater or model, mode, item.language, item.story, item.condition, tasks)
-                calls += [Call(request, repeat, *about, item.text) for repeat in range(repeats)]
+    for prompt, item in product(prompts, items.itertuples()):
+        lines = _task_lines(design, item.language) if TASK in prompt.text else {}
+        for tasks in _tasks_of_calls(design, prompt):
+            question = design.tasks[tasks[0]].question.get(item.language, "")
+            request = {"model": model, **_mode_settings(design, model, prompt, tasks), **settings}
+            request["messages"] = messages(
+                prompt.text, item.text, question, lines.get(tasks[0], "")
+            )
+            about = (rater or model, prompt.mode, item.language, item.story, item.condition, tasks)
+            for repeat in range(repeats):
+                calls.append(Call(request, repeat, *about, item.text, prompt=prompt.name))
     return calls
 
 
-def _mode_settings(design: Study, model: str, mode: Mode) -> Request:
+def _tasks_of_calls(design: Study, prompt: Prompt) -> list[tuple[str, ...]]:
+    """The tasks that each of a text's calls asks about."""
+    if prompt.mode == "logprobs":
+        # A matter of degree, with no right answer, cannot be put as a yes/no question.
+        return [(t,) for t in design.tasks if t in design.keyed or not design.scale_of(t).ends]
+    if TASK in prompt.text:
+        return [(task,) for task in design.tasks]
+    return [tuple(design.tasks)]
+
+
+def _mode_settings(design: Study, model: str, prompt: Prompt, tasks: tuple[str, ...]) -> Request:
     local = model.startswith(LOCAL)
-    if mode == "logprobs":
+    if prompt.mode == "logprobs":
         return {"logprobs": True, "top_logprobs": 20, "max_tokens": 1 if local else WORD_TOKENS}
-    keys = [task.key for task in design.tasks.values()]
-    return forced_json(keys) if local else {}  # as in the paper, the prompt alone asks for JSON
+    if not local:
+        return {}  # as in the paper, the prompt alone asks for JSON
+    keys = [design.tasks[task].key for task in tasks]
+    settings = forced_json(keys)
+    # The model answers in the order of `properties`, which is no part of a request's hash.
+    places = {key: found.start() for key in keys if (found := _mention(key, prompt.text))}
+    schema = settings["response_format"]["json_schema"]["schema"]
+    in_order = sorted(keys, key=lambda key: places.get(key, 0))
+    schema["properties"] = {key: schema["properties"][key] for key in in_order}
+    return settings
 
 
 def forced_json(keys: list[str], low: int = 0, high: int = 1, kind: str = "") -> Request:

@@ -6,10 +6,11 @@ from ironylab.llm.chains import Chain
 from ironylab.llm.parse import Reading, read_json, read_yes_no
 from ironylab.llm.session import Session
 from ironylab.llm.strategies import DIRECT
+from ironylab.ratings import STANDARD, WAYS
 from ironylab.study import Study
 
-COLUMNS = ["rater", "mode", "strategy", "way", "language", "story", "condition", "task", "repeat"]
-COLUMNS += ["rating", "missing_reason", "temperature", "model_version"]
+COLUMNS = ["rater", "mode", "strategy", "prompt", "way", "language", "story", "condition", "task"]
+COLUMNS += ["repeat", "rating", "missing_reason", "temperature", "model_version"]
 
 
 def read_ratings(design: Study, chains: list[Chain], session: Session) -> pd.DataFrame:
@@ -26,8 +27,10 @@ def read_ratings(design: Study, chains: list[Chain], session: Session) -> pd.Dat
                 readings = read_json(entry["reply"], [design.tasks[t].key for t in call.tasks])
             else:
                 readings = [read_yes_no(entry["reply"])]
-        way = call.mode if chain.strategy.name == DIRECT else chain.strategy.label
-        how = (call.rater, call.mode, chain.strategy.name, way)
+        way = WAYS[call.mode] if chain.strategy.name == DIRECT else chain.strategy.label
+        if call.prompt != STANDARD:
+            way += f", {call.prompt}"
+        how = (call.rater, call.mode, chain.strategy.name, call.prompt, way)
         item = (*how, call.language, call.story, call.condition)
         rows += [
             (*item, task, call.repeat, *reading, temperature, version)

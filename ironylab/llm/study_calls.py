@@ -1,13 +1,14 @@
 """A whole study's questions to models: which calls it takes, and what became of them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 
 from ironylab.errors import StudyError, note
 from ironylab.llm.chains import follow
-from ironylab.llm.prompts import Call, plan_calls, read_prompts
+from ironylab.llm.prompts import Call, load_prompts, mode_of, plan_calls
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session
 from ironylab.llm.strategies import DIRECT, load_strategies
@@ -15,7 +16,7 @@ from ironylab.prose import count, listing
 from ironylab.ratings import with_panels
 from ironylab.study import Recording, Study
 
-DETAILS = ["mode", "strategy", "temperature", "model_version"]
+DETAILS = ["mode", "strategy", "prompt", "temperature", "model_version"]
 
 
 def rate_stories(
@@ -26,7 +27,7 @@ def rate_stories(
     language: str = "en",
     mode: str = "json",
     strategy: Sequence[str] = (),
-    prompt: str = "",
+    prompt: str | Sequence[str] = (),
     repeats: int = 1,
 ) -> pd.DataFrame:
     """Have the session's models rate the texts. Only calls that the logs cannot answer are made.
@@ -47,16 +48,16 @@ def rate_stories(
         Ask for probabilities as JSON, or read them from a yes/no answer's log-probabilities.
     strategy : list of str, optional
         Names or files of prompting strategies. Each makes a panel.
-    prompt : str, optional
-        A prompt file in place of ours.
+    prompt : str or list of str, optional
+        Prompt files in place of ours. Each makes a panel.
     repeats : int, optional
         How often each question is asked.
 
     Returns
     -------
     DataFrame
-        A ratings table, with ``mode``, ``strategy``, ``temperature`` and ``model_version``. An
-        unusable answer has no ``rating``, and has a ``missing_reason``.
+        A ratings table, with ``mode``, ``strategy``, ``prompt``, ``temperature`` and
+        ``model_version``. An unusable answer has no ``rating``, and has a ``missing_reason``.
 
     Examples
     --------
@@ -66,16 +67,17 @@ def rate_stories(
     >>> answers.groupby("mode")["rating"].count().to_dict()
     {'json': 700, 'logprobs': 700}
     """
+    prompts = [prompt] if isinstance(prompt, str | Path) and prompt else list(prompt)
     if not session.named:
         asked = recordings(study, strategy) if session.models else []
-        return _ask(study, items, session, asked, prompt, repeats)
+        return _ask(study, items, session, asked, prompts, repeats)
     if strategy and mode == "logprobs":
         raise StudyError("A strategy ends in a JSON answer; leave out mode logprobs, or use both.")
     modes = ["json", "logprobs"] if mode == "both" else [mode]
     how = {"language": language, "modes": modes, "strategies": strategy or [DIRECT]}
     names = dict.fromkeys(spec.model for spec in session.models.values())
     asked = [Recording.model_validate(how | {"model": name}) for name in names]
-    return _ask(study, items, session, asked, prompt, repeats)
+    return _ask(study, items, session, asked, prompts, repeats)
 
 
 def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
@@ -93,7 +95,7 @@ def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
 def replay(study: Study, items: pd.DataFrame, recorded: Sequence[Recording]) -> pd.DataFrame:
     """The ratings that these recordings hold for the items."""
     session = open_session(presets=study.models, recorded=[past.model for past in recorded])
-    return _ask(study, items, session, recorded, "", 1)
+    return _ask(study, items, session, recorded, [], 1)
 
 
 def _ask(
@@ -101,12 +103,12 @@ def _ask(
     items: pd.DataFrame,
     session: Session,
     asked: Sequence[Recording],
-    prompt: str,
+    prompts: Sequence[str],
     repeats: int,
 ) -> pd.DataFrame:
     if asked and session.live and items.empty:
         raise StudyError("A model needs texts to read, and the design names no `stories`.")
-    planned = list(_plan(study, items, session, asked, prompt, repeats))
+    planned = list(_plan(study, items, session, asked, prompts, repeats))
     strategies = load_strategies([DIRECT, *(name for _, name in planned)])
     chains = follow(session, [(call, strategies[name]) for call, name in planned])
     answers = read_ratings(study, chains, session).assign(source="collected")
@@ -132,23 +134,21 @@ def _plan(
     items: pd.DataFrame,
     session: Session,
     asked: Sequence[Recording],
-    prompt: str,
+    prompts: Sequence[str],
     repeats: int,
 ) -> Iterator[tuple[Call, str]]:
     """Each last call, with the strategy that leads up to it."""
-    for rater, spec in session.models.items():
-        for each in asked:
-            texts = items[items["language"] == each.language]
-            texts = texts[texts["condition"].isin(each.conditions or study.conditions)]
-            if each.model != spec.model or texts.empty:
-                continue
-            prompts = read_prompts(study, list(each.modes), each.language, prompt)
-            for call in plan_calls(
-                study, texts, spec.model, prompts, spec.settings, repeats, rater
-            ):
-                chosen = call.condition in (each.strategy_conditions or study.conditions)
-                for strategy in each.strategies if call.mode == "json" and chosen else [DIRECT]:
-                    yield call, strategy
+    for (rater, spec), each in product(session.models.items(), asked):
+        texts = items[items["language"] == each.language]
+        texts = texts[texts["condition"].isin(each.conditions or study.conditions)]
+        if each.model != spec.model or texts.empty:
+            continue
+        own = [file for file in prompts if session.named or mode_of(file) in each.modes]
+        loaded = load_prompts(study, each.modes, each.language, own)
+        for call in plan_calls(study, texts, spec.model, loaded, spec.settings, repeats, rater):
+            chosen = call.condition in (each.strategy_conditions or study.conditions)
+            for strategy in each.strategies if call.mode == "json" and chosen else [DIRECT]:
+                yield call, strategy
 
 
 def _report_troubles(answers: pd.DataFrame, session: Session) -> None:

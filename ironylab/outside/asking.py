@@ -25,9 +25,9 @@ from ironylab.llm.prompts import (
     STORY,
     Call,
     forced_json,
+    load_prompts,
     messages,
     plan_calls,
-    read_prompts,
 )
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import NOT_ASKED, Session
@@ -93,7 +93,7 @@ def rate_replies(session: Session, replies: pd.DataFrame, question: str) -> pd.D
         design = load_study().model_copy(update={"tasks": {"sarcasm": task}})
         text = "Situation: " + replies["situation"] + "\nReply: " + replies["reply"]
         items = replies.assign(story=replies["item"], condition="", language="en", text=text)
-        prompts = read_prompts(design, ["logprobs"], "en", str(PROMPTS / "sarcasm_en.txt"))
+        prompts = load_prompts(design, ["logprobs"], "en", [str(PROMPTS / "sarcasm_en.txt")])
         direct = load_strategies([DIRECT])[DIRECT]
         plans = [
             (call, direct)

@@ -15,7 +15,7 @@ from ironylab.llm import hub, local, weights
 from ironylab.llm.decoding import render
 from ironylab.llm.engine import Engine
 from ironylab.llm.log import ResponseLog
-from ironylab.llm.prompts import forced_json, plan_calls, read_prompts
+from ironylab.llm.prompts import forced_json, load_prompts, plan_calls
 from ironylab.llm.query import live_settings
 
 SIZES = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "vocab_size": 40}
@@ -40,7 +40,7 @@ def tokenizer():
 
 
 def calls_for(design, items, model):
-    prompts = read_prompts(design, ["json", "logprobs"], "en")
+    prompts = load_prompts(design, ["json", "logprobs"], "en")
     return plan_calls(design, items, model, prompts, live_settings(model, "", {"temperature": 0.0}))
 
 

@@ -32,7 +32,7 @@ from ironylab.errors import DryRun, Note, OverBudget, StudyError
 from ironylab.llm import presets, provider
 from ironylab.llm.chains import follow
 from ironylab.llm.presets import resolve
-from ironylab.llm.prompts import plan_calls, read_prompts
+from ironylab.llm.prompts import load_prompts, plan_calls
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import open_session
 from ironylab.llm.strategies import load_strategies
@@ -74,7 +74,7 @@ def run(design, items, server, tmp_path, monkeypatch):
     def run(*models, n=1, path="/v1", strategy="direct", mode="json", **given):
         session = open_session(models, tmp_path, **{"api_base": host + path} | given)
         session.patience = replace(session.patience, first_wait=0)
-        prompts = read_prompts(design, [mode], "en")
+        prompts = load_prompts(design, [mode], "en")
         plans = [
             (call, load_strategies([strategy])[strategy])
             for rater, spec in session.models.items()

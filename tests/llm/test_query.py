@@ -17,7 +17,7 @@ from ironylab.errors import Note, StudyError
 from ironylab.llm.diagnosis import retry_after
 from ironylab.llm.log import ResponseLog, request_key
 from ironylab.llm.parse import read_json
-from ironylab.llm.prompts import messages, plan_calls, read_prompts
+from ironylab.llm.prompts import load_prompts, messages, plan_calls, read_prompts
 from ironylab.llm.query import Patience, live_settings
 
 QUICK = {"concurrency": 4, "retries": 2, "timeout": 20, "first_wait": 0.02}
@@ -38,7 +38,7 @@ def run(design, items, server, tmp_path):
         path="",
         **how,
     ):
-        prompts = {m: text + extra for m, text in read_prompts(design, [mode], "en").items()}
+        prompts = [p._replace(text=p.text + extra) for p in load_prompts(design, [mode], "en")]
         calls = []
         for model in models:
             own = live_settings(model, server.url + path, {"temperature": 0.0} | (settings or {}))

@@ -8,7 +8,7 @@ from support import rated
 
 from ironylab import llm
 from ironylab.errors import StudyError
-from ironylab.llm.prompts import plan_calls, read_prompts
+from ironylab.llm.prompts import load_prompts, plan_calls
 from ironylab.llm.query import Patience, live_settings
 from ironylab.llm.strategies import load_strategies, shipped
 
@@ -42,7 +42,7 @@ def run(design, items, server, tmp_path):
 
     def run(strategy, n=1):
         settings = live_settings("openai/fake", server.url, {"temperature": 0.0})
-        prompts = read_prompts(design, ["json"], "en")
+        prompts = load_prompts(design, ["json"], "en")
         calls = plan_calls(design, items[:n], "openai/fake", prompts, settings)
         return rated(design, calls, tmp_path, str(strategy), patience=Patience(retries=0))
 
