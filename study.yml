@@ -1,5 +1,6 @@
 # The design of the study, after Guo, Sun & Guan. It is validated whenever it is loaded.
 format: 1
+paper: true  # so our results stand beside theirs. You may add to it; remove this line to take from it.
 
 stories: data/stimuli/edition2/stories.yml  # relative to this file, or else to the project
 scale: {low: 1, high: 7}  # what people answer on; models give probabilities

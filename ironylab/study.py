@@ -407,7 +407,7 @@ def load_study(path: str | Path = "", edition: int | None = None) -> Study:
     return study
 
 
-def staying_on(folder: Path, made_with: int, asked: int | None, named: int | None) -> int:
+def keep_edition(folder: Path, made_with: int, asked: int | None, named: int | None) -> int:
     """The edition for a folder that was made with one: what is in it must go on fitting.
 
     `asked` is the user's choice, if any, and `named` the design's.

@@ -18,7 +18,7 @@ from ironylab.labs import data, material, notebooks
 from ironylab.labs.classroom import class_ratings
 from ironylab.labs.data import CLASS_FILE, MARK, MY_WORK, STUDY_FILE
 from ironylab.prose import credit, listing
-from ironylab.study import staying_on
+from ironylab.study import keep_edition
 
 HERE = Path(__file__).parent
 EARLIER_MARK = "catch_up.csv"  # only the hand-outs of earlier releases have this file
@@ -77,7 +77,7 @@ def _edition_for(out: Path, asked: int | None) -> int | None:
         return asked
     made_with = dict(read_table(file)[["name", "text"]].to_numpy()).get("edition", 1)
     named = data.study().edition
-    return staying_on(out, int(made_with), asked, named) if made_with and named else asked
+    return keep_edition(out, int(made_with), asked, named) if made_with and named else asked
 
 
 def _refuse_other_folders(out: Path, ratings: Sequence[str | Path]) -> None:

@@ -25,7 +25,7 @@ from ironylab.run.results import TABLES, ResultFiles
 from ironylab.run.scaffold import renew
 from ironylab.run.schedule import Run
 from ironylab.run.steps import Step, load_steps, with_companions, with_dependencies
-from ironylab.study import EDITIONS, Study, load_study, staying_on
+from ironylab.study import EDITIONS, Study, keep_edition, load_study
 
 LEFT_BY_A_KILL = re.compile(
     r"(\w+\.csv|\d\d[a-z]?_.+\.(png|pdf|tex|ipynb|json)|report\.html)\.\d+\.partial"
@@ -159,7 +159,7 @@ def _its_edition(design: Study, values: dict[str, Any], first_step: Path) -> dic
     out, asked = Path(values["out"]), values.get("edition")
     read = record_in(read_json(first_step)).get("inputs", {})
     if made_with := [number for number, file in EDITIONS.items() if file.as_posix() in read]:
-        edition = staying_on(out, made_with[0], asked, design.edition)
+        edition = keep_edition(out, made_with[0], asked, design.edition)
         return {"edition": edition} if edition != design.edition else {}
     if not values.get("humans") or asked:
         return {}

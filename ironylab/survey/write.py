@@ -13,7 +13,7 @@ from ironylab.files.tables import write_table
 from ironylab.prose import listing
 from ironylab.stories import build_texts, in_language
 from ironylab.stories.lists import deal
-from ironylab.study import Study, load_study, staying_on
+from ironylab.study import Study, keep_edition, load_study
 from ironylab.survey import formats, questionnaire
 from ironylab.survey.ending import Ending, read_ending
 from ironylab.survey.qsf import qsf
@@ -119,7 +119,7 @@ def _design_for(out: Path, before: Questionnaire, options: dict[str, Any]) -> St
     if before and not options.get("stimuli"):
         made_with, named = before.get("edition", 1), load_study(file).edition
         if made_with and named:
-            edition = staying_on(out, made_with, edition, named)
+            edition = keep_edition(out, made_with, edition, named)
     return load_study(file, edition)
 
 
