@@ -33,6 +33,7 @@ from .figures.decoupling import plot_each_model as plot_each_model
 from .figures.decoupling import plot_vector_field as plot_vector_field
 from .figures.detection import plot_detection as plot_detection
 from .figures.detection import plot_roc as plot_roc
+from .figures.interaction import plot_interaction as plot_interaction
 from .figures.means import plot_condition_means as plot_condition_means
 from .figures.means import plot_grade_trend as plot_grade_trend
 from .figures.mixed import plot_coefficients as plot_coefficients

@@ -27,7 +27,8 @@ STUDY = small_study()
 TABLES = ["accuracy", "accuracy_test", "signal_detection", "detection_test", "rating_detection"]
 TABLES += ["roc_curves", "condition_means", "grade_trend", "decoupling_test", "vectors"]
 TABLES += ["yes_shares", "paired_test", "agreement", "specifications", "influence"]
-FIGURES = [name for name in il.__all__ if name.startswith("plot_") and name != "plot_coefficients"]
+OF_FITS = ["plot_coefficients", "plot_interaction"]
+FIGURES = [name for name in il.__all__ if name.startswith("plot_") and name not in OF_FITS]
 
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
 
