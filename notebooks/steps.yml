@@ -1,39 +1,46 @@
-# What each notebook reads and writes. `ironylab run` orders the steps by this, and repeats a step
-# when one of its inputs has changed. Add a notebook, table or file of your own here.
+# What each notebook needs, reads and writes. `ironylab run` orders the steps by this, and repeats a
+# step when one of its inputs has changed. Add a notebook, table or file of your own here. A letter
+# makes a companion: `ironylab run 03` runs 03 and 03b.
 #
+# needs:             without these the step is skipped. Of the study: texts, models, people,
+#                    validation, answer_key, factors, no_factors, papers_design. Of the machine: r,
+#                    public_data.
 # reads, writes:     tables in data/derived. A step is given only those that it reads.
 # files:             the project's other inputs, as patterns. The design, its stories and the files
 #                    that parameters name always count.
 # default:           it runs without --all.
 # about_the_papers:  a design of your own runs it only by name.
-# uses_r:            it runs again when R's packages change.
 
 01_stimuli:
   default: true
+  needs: [texts]
   files: [data/stimuli/**/*.csv]
   writes: [stimuli, fillers, lists, stimulus_checks, stimulus_repeats, back_translation_check]
 
 02_query_models:
   default: true
+  needs: [models]
   reads: [stimuli]
   files: [data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.jsonl, data/simulation.yml, data/published/guo_*]
   writes: [model_ratings, model_summary]
 
 03_clean_human_data:
   default: true
+  needs: [people]
   reads: [stimuli, lists, stimulus_repeats]
   files: [data/simulation.yml, data/published/guo_*]
   writes: [human_ratings, excluded_ratings, exclusions, calibration, validation, validation_model]
 
 04_signal_detection:
   default: true
+  needs: [answer_key]
   reads: [human_ratings, model_ratings]
   files: [data/published/guo_*]
   writes: [accuracy, accuracy_by_condition, accuracy_by_model, gee, sdt, sdt_contrasts, rating_sdt, contrast]
 
 05_mixed_models:
   default: true
-  uses_r: true
+  needs: [r]
   reads: [human_ratings, model_ratings]
   files: [data/published/guo_*]
   writes: [mixed_models, anova, variances, contrasts, marginal_means]
@@ -46,7 +53,7 @@
 
 07_reproduce_paper:
   default: true
-  about_the_papers: true
+  needs: [papers_design]
   reads: [human_ratings, model_ratings]
   files: [data/published/guo_*]
   writes: [claims, published_sdt, published_odds_ratios, replication]
@@ -56,19 +63,20 @@
   writes: [specifications, influence, auc, agreement, ceiling]
 
 09_power:
-  uses_r: true
+  needs: [r]
   reads: [human_ratings, sdt_contrasts, decoupling]
   files: [data/simulation.yml, data/published/guo_*]
   writes: [power_curve, power, sample_sizes, false_positives]
 
 10_outside_data:
   about_the_papers: true
-  uses_r: true
+  needs: [public_data, r]
   files: [data/public_sources.csv, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.csv]
   writes: [outside_sdt, outside_checks, trott_sdt, kao_cells, kao_mixed_model, csc_agreement, csc_predictions]
 
 11_prompting:
   about_the_papers: true
+  needs: [public_data]
   reads: [stimuli]
   files: [data/public_sources.csv, data/published/pmp_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.*]
   writes: [benchmark_predictions, benchmark_scores, baseline_predictions, mcnemar, rescored, rescored_pairs, repeated_rows, hashtag_rule, strategy_probes]
