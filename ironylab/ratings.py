@@ -3,6 +3,7 @@
 Panels are compared, and never pooled.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -281,9 +282,13 @@ def split_models(ratings: pd.DataFrame, study: Study, reference: str = "") -> pd
         if conditions_read[model.panel, model.rater] < conditions_read.max():
             unusual.append(count(conditions_read[model.panel, model.rater], "condition"))
         name = plainer.get(model.rater, model.rater)
-        names.append(f"{name} ({', '.join(unusual)})" if unusual else name)
+        if re.match(rf"{re.escape(name)}($|,| \()", model.panel):
+            names.append(model.panel)  # these ratings have been split before
+        else:
+            names.append(f"{name} ({', '.join(unusual)})" if unusual else name)
     named = models[["panel", "rater"]].assign(name=names)
-    alike = named["name"].duplicated(keep=False) | named["name"].isin(rows["panel"].unique())
+    taken = named["name"].isin(rows["panel"].unique()) & (named["name"] != named["panel"])
+    alike = named["name"].duplicated(keep=False) | taken
     named.loc[alike, "name"] += ", " + named.loc[alike, "panel"]
     order = pd.factorize(named["rater"])[0]  # a model's ways of being asked stand together
     found = rows[["panel", "rater"]].merge(named.assign(order=order), "left")
