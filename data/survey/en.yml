@@ -30,6 +30,8 @@ genders: {female: Female, male: Male, other: Other}
 next: Next
 finish: Finish
 unanswered: Please answer every question.
+not_a_number: Please write a number in digits, such as 12 or 2.5.
+not_an_age: Please give your age in whole years, or leave it empty.
 waiting: Please wait…
 not_saved: Your answer could not be saved. Please try again.
 not_confirmed: There was no reply, so your answer may not have been saved. Check your connection and try again.
@@ -49,6 +51,11 @@ go_on: Go on with my answers
 withdraw: Withdraw my consent
 withdraw_question: Withdraw? The answers given so far will be erased.
 not_withdrawn: Your withdrawal could not be confirmed. Check your connection and try again.
+withdrawal_waits: The last person's withdrawal has not arrived yet. It is sent again when someone next begins on this device.
+finished_before: "You had already finished, so your answers could not be withdrawn here. To have them erased, give the researcher this code:"
+not_in_log: "Your answers were not found, so there was nothing to erase here. Unless you had withdrawn already, ask the researcher to erase them, and give this code:"
+not_found: Your earlier answers were not found. Unless you withdrew them, the fault is ours. Please keep this page open, tell the researcher, and try again.
+begin_anew: Begin again from the start
 withdrawn: Thank you. You are not taking part, and no answer of yours will be used.
 no_connection: The questionnaire could not be reached. Check your connection and try again.
 retry: Try again

@@ -24,6 +24,8 @@ genders: {female: 女, male: 男, other: 其他}
 next: 下一页
 finish: 完成
 unanswered: 请回答所有问题。
+not_a_number: 请填写数字，例如 12 或 2.5。
+not_an_age: 请填写整数年龄，或者留空。
 waiting: 请稍候……
 not_saved: 您的回答未能保存。请重试。
 not_confirmed: 没有收到回应，您的回答可能尚未保存。请检查网络后重试。
@@ -43,6 +45,11 @@ go_on: 继续我的作答
 withdraw: 撤回同意并退出
 withdraw_question: 确定退出吗？已作出的回答将被删除。
 not_withdrawn: 未能确认您已退出。请检查网络后重试。
+withdrawal_waits: 上一位参与者的退出请求尚未送达。下次有人在本设备上开始作答时会再次发送。
+finished_before: 您已完成问卷，因此无法在此撤回回答。如需删除，请把以下代码交给研究者：
+not_in_log: 没有找到您的回答，因此这里没有可删除的内容。如果您此前并未退出，请联系研究者删除，并提供以下代码：
+not_found: 没有找到您之前的回答。如果您并未撤回，这是我们的问题。请不要关闭本页，联系研究者后重试。
+begin_anew: 从头重新开始
 withdrawn: 谢谢！您不参加本研究，您的任何回答都不会被使用。
 no_connection: 无法连接到问卷。请检查网络后重试。
 retry: 重试

@@ -1,18 +1,19 @@
-"""Which texts did people read? A log, a codebook or an export's own headings may say."""
+"""Which texts did people read, and in which wording? A log, a codebook or an export may say."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
 from ironylab.errors import StudyError
 from ironylab.files.project import ROOT
-from ironylab.prose import count
+from ironylab.prose import count, listing
 from ironylab.readers.exports import read_export
 from ironylab.readers.source import squeezed
 from ironylab.readers.submissions import Export
 from ironylab.stories.build import build_texts
 from ironylab.study import EDITIONS, Study
-from ironylab.survey.questionnaire import text_id
+from ironylab.survey.questionnaire import WORDING, text_id
 
 # Older logs name only their questionnaire. These are the ids of ours, by edition and language:
 # the main study's and the validation study's.
@@ -73,3 +74,21 @@ def refuse_other_texts(export: Export, study: Study, items: pd.DataFrame) -> Non
         "stories as they were when the questionnaire was written, with --stimuli or in the "
         "design. People who read different versions need a run each."
     )
+
+
+def refuse_mixed_wordings(export: Export, kept: Sequence[str]) -> None:
+    """Stop if one language had several wordings, unless the column that names them is kept."""
+    if WORDING in kept:
+        return
+    by_language = defaultdict(set)
+    for name in "+".join(export.wordings).split("+"):
+        by_language[name.rpartition("-")[0]].add(name)
+    for names in by_language.values():
+        if len(names) > 1:
+            raise StudyError(
+                f"These people had different wordings ({listing(sorted(names))}): the ends of a "
+                "scale or the `about` questions changed, so the same answer may mean different "
+                f"things. Give --group-by {WORDING} to keep them apart, or --keep {WORDING} to "
+                "pool them (in Python, group_by= or keep=). The questionnaire's folder has the "
+                "old wording in earlier/."
+            )

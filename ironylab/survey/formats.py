@@ -9,14 +9,15 @@ from pathlib import Path
 
 from ironylab.survey.questionnaire import (
     RIGHT_TO_LEFT,
+    WORDING,
     Page,
     Questionnaire,
     Shown,
+    all_words,
     coded_choices,
     is_practice,
     scale_of,
     texts_by_code,
-    wording,
 )
 
 NO_BREAK, PAGE_BREAK = "\N{NO-BREAK SPACE}", "[分页栏]"
@@ -50,7 +51,7 @@ def with_gaps(text: str) -> str:
 
 def qualtrics(survey: Questionnaire) -> str:
     """Qualtrics' Advanced TXT format: a block for each list, and a page for each story."""
-    words = wording(survey)
+    words = all_words(survey)
 
     def question(kind: str, code: str, text: str) -> list[str]:
         return ["", f"[[Question:{kind}]]", f"[[ID:{code}]]", qualtrics_html(text)]
@@ -63,7 +64,10 @@ def qualtrics(survey: Questionnaire) -> str:
         ]
         return [f"[[Advanced{kind}s]]", *each]
 
-    lines = ["[[AdvancedFormat]]", "", "[[ED:PROLIFIC_PID]]", "", "[[Block:Consent]]"]
+    lines = ["[[AdvancedFormat]]", "", "[[ED:PROLIFIC_PID]]"]
+    if "wording" in survey:
+        lines += [f"[[ED:{WORDING}:{survey['wording']}]]"]
+    lines += ["", "[[Block:Consent]]"]
     lines += question(
         "MC:SingleAnswer:Vertical",
         "C1_consent",
@@ -110,7 +114,7 @@ def plain_text(survey: Questionnaire, number: str) -> str:
     question after an empty line or at a number. Each line of a story is a paragraph of its own, so
     that a line break shows as a gap.
     """
-    words, numbers = wording(survey), itertools.count(1)
+    words, numbers = all_words(survey), itertools.count(1)
 
     def paragraph(text: str) -> str:
         first, *rest = re.split(r"\s*\n\s*", re.sub(r"\s*\n\s*(?=\d)", " ", text.strip()))
@@ -157,7 +161,7 @@ def web_page(survey: Questionnaire, served: bool = False) -> str:
     ending = survey.get("ending", {})
     if served:  # the server gives out the completion code and address, to those who finish
         ending = {"decline_url": ending.get("decline_url")}
-    page = survey | {"words": wording(survey), "ending": ending, "served": served}
+    page = survey | {"words": all_words(survey), "ending": ending, "served": served}
     page["direction"] = "rtl" if survey["language"] in RIGHT_TO_LEFT else "ltr"
     page["texts"] = {} if served else texts_by_code(survey)
     data = json.dumps(page, ensure_ascii=False).replace("<", "\\u003c")

@@ -15,11 +15,12 @@ from typing import Any
 from ironylab.survey.formats import matrix_scale, point_labels, qualtrics_html, with_gaps
 from ironylab.survey.questionnaire import (
     RIGHT_TO_LEFT,
+    WORDING,
     Questionnaire,
+    all_words,
     coded_choices,
     is_practice,
     scale_of,
-    wording,
 )
 
 type Part = dict[str, Any]
@@ -38,7 +39,7 @@ class _Parts:
     """Questions and blocks, which get their identifiers as they are added."""
 
     def __init__(self, survey: Questionnaire) -> None:
-        self.survey, self.words = survey, wording(survey)
+        self.survey, self.words = survey, all_words(survey)
         self.questions: list[Part] = []
         self.blocks: list[Part] = []
 
@@ -187,7 +188,10 @@ def _flow(parts: _Parts) -> list[Part]:
         {1: words["agree"], 2: words["decline"]},
         FORCED,
     )
-    flow = [_field("PROLIFIC_PID"), parts.block("Consent", [consent])]
+    flow = [_field("PROLIFIC_PID")]
+    if "wording" in parts.survey:
+        flow.append(_field(WORDING, parts.survey["wording"]))
+    flow.append(parts.block("Consent", [consent]))
     # A message at the very end would have to lie in the account's library, so ours are pages.
     way_out = [_end(ending.get("decline_url"))]
     if "decline_url" not in ending:

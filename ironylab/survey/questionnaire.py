@@ -19,10 +19,11 @@ from ironylab.survey.ending import Ending
 
 UNFILLED = "[FILL IN"
 TEXT_ID = "text_fingerprint"  # the column or field that says which text was read
+WORDING = "questionnaire_wording"  # the column that says which ends and choices were shown
 RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 FIRST_CHOICE = 101  # a survey tool's code for it, which no choice such as "2" is mistaken for
 
-# id, name, language, words, scale, scales, about, lists of pages, and any ending.
+# id, wording, name, language, words, scale, scales, about, lists of pages, and any ending.
 # A page has code, story, condition, text and rows, and `extra` if it is for practice or a filler.
 # A row has code, text, and task or expected. `scales` shows each task's scale, and "" the checks'.
 type Questionnaire = dict[str, Any]
@@ -106,7 +107,7 @@ def _packaged(language: str) -> dict[str, Any]:
     return read_yaml(file if file.exists() else file.with_name("en.yml"))
 
 
-def wording(survey: Questionnaire) -> dict[str, Any]:
+def all_words(survey: Questionnaire) -> dict[str, Any]:
     """A questionnaire's words, with any that did not exist yet when it was written."""
     return _packaged(survey["language"]) | survey["words"]
 
@@ -211,7 +212,7 @@ def _build(
         scales[""] = {"points": [{"value": value, "label": ""} for value in values]}
     survey = {"name": name, "language": language, "words": words, "lists": built, "scales": scales}
     survey |= {"scale": _points(scale, scale.labels or ends), "about": _about(design, language)}
-    return {"id": identity(survey)} | survey
+    return {"id": identity(survey), "wording": wording_id(survey)} | survey
 
 
 def _labels(scale: Scale, language: str, usual: list[str]) -> list[str]:
@@ -266,6 +267,16 @@ def identity(survey: Questionnaire) -> str:
         if _ends(shown["points"]) != _ends(scale):
             parts.append([task, *_ends(shown["points"])])
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def wording_id(survey: Questionnaire) -> str:
+    """A name for the words that give answers their meaning: the scales' labels, and `about`."""
+    labels = {}
+    for row in next(iter(survey["lists"].values()))[0]["rows"]:
+        if "task" in row:
+            labels[row["task"]] = scale_of(survey, row)["points"]
+    content = json.dumps([labels, survey.get("about", [])], sort_keys=True)
+    return f"{survey['language']}-{hashlib.sha256(content.encode()).hexdigest()[:8]}"
 
 
 def _ends(points: list[dict[str, Any]]) -> tuple[int, int]:

@@ -22,7 +22,7 @@ from ironylab.files.secret import user_folder
 from ironylab.prose import count
 from ironylab.survey.formats import web_page
 from ironylab.survey.questionnaire import UNFILLED, Questionnaire
-from ironylab.survey.store import EVENTS, Store, erase
+from ironylab.survey.store import EVENTS, Store, Unknown, erase
 from ironylab.survey.tally import headline, tally
 
 LOG = "answers.jsonl"
@@ -73,6 +73,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._json(415, error="send application/json")
         try:
             progress = self.server.store.handle(event, json.loads(body))
+        except Unknown as error:
+            return self._json(409, error=str(error))
         except (ValueError, RecursionError) as error:
             return self._json(400, error=str(error))
         except OSError as error:

@@ -6,6 +6,7 @@ const currentKey = `ironylab-${survey.id}-${account}`; // names the sitting of t
 const sittingKey = (participant) => `ironylab-${survey.id}/${participant}`;
 const turnKey = `ironylab-${survey.id}:turn`;
 const unstored = new Map(); // what the browser refused to store: it lasts as long as the page
+const UNKNOWN = 409; // the server's status when its log has no such sitting
 let state = null;
 
 // A value from the link, in whatever script.
@@ -39,17 +40,37 @@ function remember(key, value) {
   }
 }
 
-// The sitting that this link has in this browser, if any.
+// The sitting that was begun or taken up in this tab. The tab's history outlasts a reload.
+function tabsOwn() {
+  const sitting = recall(sittingKey(history.state?.participant));
+  return sitting?.withdrawn ? null : sitting;
+}
+
+function claim(sitting) {
+  history.replaceState(sitting && { participant: sitting.participant }, "");
+}
+
+// The sitting that this link has in this browser, if any. With no id, each tab may have its own.
 function current() {
+  if (!account && tabsOwn()) return tabsOwn();
   const named = recall(currentKey);
   if (named?.done) adopt({ account, ...named }); // the first release kept the whole sitting here
   return named && recall(sittingKey(named.participant));
 }
 
+// The sitting of whoever is here, for certain. With no id, another tab's may be someone else's.
+const certainlyOwn = () => (account ? current() : tabsOwn());
+
 function adopt(sitting) {
   remember(sittingKey(sitting.participant), sitting);
   remember(currentKey, { participant: sitting.participant });
   return sitting;
+}
+
+// The sitting stays where it is kept, but neither this tab nor the link leads to it any more.
+function release({ participant }) {
+  if (recall(currentKey)?.participant === participant) remember(currentKey, null);
+  if (history.state?.participant === participant) claim(null);
 }
 
 function newSitting() {
@@ -76,12 +97,12 @@ async function send(event, sitting, fields) {
     const response = await fetch(event, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ participant: sitting.participant, account, ...fields }),
+      body: JSON.stringify({ participant: sitting.participant, account: sitting.account ?? account, ...fields }),
       signal: AbortSignal.timeout?.(20000),
     });
     if (response.ok) return await response.json();
     // Any other status is a proxy's, which may have passed the request on.
-    throw new Error(event, { cause: [400, 503].includes(response.status) && response.status });
+    throw new Error(event, { cause: [400, UNKNOWN, 503].includes(response.status) && response.status });
   } finally {
     done();
   }
@@ -91,72 +112,102 @@ async function send(event, sitting, fields) {
 async function report(event, fields) {
   update(() => ({ pending: fields?.page ?? event }));
   if (state.withdrawn) return;
-  const told = await send(event, state, fields).catch(async (error) => {
-    const gone = error.cause === 400 && event !== "start" && !(await send("resume", state)).list;
-    if (gone) return { withdrawn: true }; // in another browser
-    throw error;
-  });
-  if (told.withdrawn) forget();
+  // The page names its own wording, since the server may have been given another meanwhile.
+  const told = await send(event, state, { ...fields, wording: survey.wording });
+  if (told.withdrawn) state = forget(state);
   else update(() => ({ ending: null, pending: null, ...told }));
 }
 
 // Take up the sitting that this browser, or this id in another browser, has begun.
 async function resume() {
   state = current();
-  if (!survey.served || !(state || account)) return;
+  if (!survey.served) return;
+  await sendWithdrawals();
+  state = current();
+  if (!state && !account) return;
   const sitting = state ?? newSitting();
-  let told = await send("resume", sitting);
-  // A withdrawal that did not arrive. Nobody is asked to confirm one that loses no answers.
-  if (sitting.leaving && (sitting.done.length || !told.done?.length)) told = await send("withdraw", sitting);
-  if (told.list) state = adopt({ ...sitting, ending: null, leaving: false, ...told });
-  else if (state) forget();
-  if (!told.list) state = null;
+  const hasAnswers = sitting.done.length > 0 && Boolean(account || !sitting.finished);
+  const told = await send("resume", sitting, { has_answers: hasAnswers });
+  if (told.list) {
+    state = adopt({ ...sitting, ending: null, ...told });
+    return;
+  }
+  // The server may be on the wrong log, so the sitting is kept for when it is back on the right one.
+  if (hasAnswers && !told.withdrawn) throw new Error("resume", { cause: UNKNOWN });
+  if (state?.finished) release(state);
+  else if (state) forget(state);
+  state = null;
+}
+
+// Send each withdrawal in this browser that has not arrived, whoever is at the device now.
+async function sendWithdrawals() {
+  for (const sitting of storedSittings().filter(({ leaving }) => leaving)) {
+    // Nobody is asked to confirm one that loses no answers, so it must not erase later ones.
+    const goesOn = !sitting.done.length && (await send("resume", sitting)).done?.length;
+    if (goesOn) remember(sittingKey(sitting.participant), { ...sitting, leaving: false });
+    else conclude(sitting, await send("withdraw", sitting));
+  }
 }
 
 async function agree() {
-  const begun = current();
-  // With no id, a sitting that another tab has begun may be someone else's.
-  const own = begun && !begun.withdrawn && (account || (survey.served && !begun.done.length));
-  state = adopt(own ? { ...begun, leaving: false } : newSitting());
-  if (survey.served) await report("start");
+  const begun = certainlyOwn();
+  const goesOn = begun && (account || (survey.served && !begun.done.length));
+  state = adopt(goesOn ? { ...begun, leaving: false } : newSitting());
+  claim(state);
+  if (!survey.served) return;
+  await sendWithdrawals();
+  await report("start");
 }
 
 // The first answers to a page stand, and different ones are `too_late`.
 async function saveAnswers(page, values) {
   if (survey.served) return report("answer", { page: page.code, values });
-  update(({ done, answers }) =>
-    done.includes(page.code)
-      ? { too_late: String(answers[page.code]) !== String(values) }
-      : { done: [...done, page.code], answers: { ...answers, [page.code]: values } },
-  );
+  update(({ done, answers, wordings }) => {
+    if (done.includes(page.code)) return { too_late: String(answers[page.code]) !== String(values) };
+    return {
+      done: [...done, page.code],
+      answers: { ...answers, [page.code]: values },
+      wordings: { ...wordings, [page.code]: survey.wording },
+    };
+  });
 }
 
 async function finish(told) {
   if (survey.served) await report("finish", told);
   else {
     const seconds = Math.round((Date.now() - state.began) / 1000);
-    update(({ finished, age, gender, about = {} }) =>
-      finished ? { too_late: JSON.stringify({ age, gender, about }) !== JSON.stringify(told) } : { ...told, seconds, finished: true },
-    );
+    update(({ finished, age, gender, about = {}, wordings }) => {
+      if (finished) return { too_late: JSON.stringify({ age, gender, about }) !== JSON.stringify(told) };
+      return { ...told, seconds, finished: true, wordings: { ...wordings, finish: survey.wording } };
+    });
     remember(turnKey, lists[(lists.indexOf(state.list) + 1) % lists.length]);
   }
   update(() => ({ draft: {} }));
 }
 
-// Erase the sitting, unless it was finished meanwhile: then only the researcher can.
 async function withdraw() {
-  update(() => ({ leaving: true })); // if the server is not reached, the next visit tells it
-  const told = survey.served ? await send("withdraw", state) : state;
-  if (told.finished) update(() => ({ ...told, leaving: false }));
-  else forget();
+  update(() => ({ leaving: true })); // if the server is not reached, it is sent again later
+  const offline = { finished: state.finished, withdrawn: !state.finished };
+  state = conclude(state, survey.served ? await send("withdraw", state) : offline);
+}
+
+// What became of a withdrawal. Only the researcher can erase a sitting that is finished, or one
+// that is in another log than the server's. `not_erased` names the words that say so.
+function conclude(sitting, told) {
+  if (told.withdrawn || (!told.finished && !sitting.done.length)) return forget(sitting);
+  const why = told.finished ? "finished_before" : "not_in_log";
+  // One that met the wrong log goes on waiting for the right one.
+  const concluded = { ...sitting, ...told, leaving: !told.finished, not_erased: why };
+  remember(sittingKey(sitting.participant), concluded);
+  return concluded;
 }
 
 // What stays in the browser only tells any other tab that the sitting is over.
-function forget() {
-  const { participant, list } = state;
-  state = { participant, list, withdrawn: true, done: [], answers: {} };
-  remember(sittingKey(participant), state);
-  if (recall(currentKey)?.participant === participant) remember(currentKey, null);
+function forget({ participant, list }) {
+  const over = { participant, list, withdrawn: true, done: [], answers: {} };
+  remember(sittingKey(participant), over);
+  release(over);
+  return over;
 }
 
 // Random numbers that depend only on a text: an FNV-1a hash, stepped and mixed.
@@ -189,8 +240,7 @@ function nextPage() {
   return pages.find((page) => page.code === code);
 }
 
-// Every sitting with answers that this browser holds, finished or not.
-function keptSittings() {
+function storedSittings() {
   const keys = new Set(unstored.keys());
   try {
     Object.keys(localStorage).forEach((key) => keys.add(key));
@@ -198,10 +248,25 @@ function keptSittings() {
     // Then `unstored` has them all.
   }
   const sittings = [...keys].filter((key) => key.startsWith(sittingKey(""))).map(recall);
-  return sittings.filter((sitting) => sitting?.done.length).sort((a, b) => a.began - b.began);
+  return sittings.filter(Boolean);
 }
 
-function ratingRows({ participant, account, list, finished = false, seconds, age, gender, about = {}, done, answers }) {
+// Every sitting with answers that this browser holds, finished or not.
+function keptSittings() {
+  const answered = storedSittings().filter(({ done }) => done.length);
+  return answered.sort((a, b) => a.began - b.began);
+}
+
+// The wordings that a person saw, named as `wording_of_each` in store.py names them.
+function wordingOf({ done, finished, wordings = {} }) {
+  const unrecorded = survey.wording ? `${survey.language}-unrecorded` : "";
+  const parts = finished ? [...done, "finish"] : done;
+  const seen = new Set(parts.map((part) => wordings[part] ?? unrecorded));
+  return [...seen].sort().join("+");
+}
+
+function ratingRows(sitting) {
+  const { participant, account, list, finished = false, seconds, age, gender, about = {}, done, answers } = sitting;
   const rows = survey.lists[list]
     .filter((page) => page.code in answers)
     .flatMap((page) => page.rows.map((row, i) => ({ ...page, ...row, place: done.indexOf(page.code) + 1, rating: answers[page.code][i] })));
@@ -209,6 +274,7 @@ function ratingRows({ participant, account, list, finished = false, seconds, age
   const practice = survey.lists[list].filter(isPractice).length;
   const told = Object.fromEntries((survey.about ?? []).map(({ name }) => [name, about[name]]));
   const person = { participant, account, list, language: survey.language, finished, seconds, attention_passed, age, gender, ...told };
+  person.questionnaire_wording = wordingOf(sitting);
   return rows
     .filter((row) => row.task)
     .map(({ story, condition, task, rating, code, place }) => ({ ...person, position: place - practice, story, condition, task, rating, text_fingerprint: survey.texts[code] }));

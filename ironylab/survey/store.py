@@ -18,9 +18,15 @@ ABANDONED = timedelta(hours=1)  # after this long in silence, a person's list is
 EVENTS = ("resume", "start", "answer", "finish", "withdraw")  # what the page may ask for
 ACCOUNT = re.compile(r"[^\x00-\x1f\ud800-\udfff]{0,256}")  # an id from a link, in any script
 
+WORDING_ID = re.compile(r"[\w-]{0,64}")
+
 
 class Rejected(ValueError):
     """A request that the questionnaire's own page would not send."""
+
+
+class Unknown(Rejected):
+    """An answer from a sitting that the log does not have: it was erased, or is in another log."""
 
 
 @dataclass
@@ -38,6 +44,7 @@ class Sitting:
     gender: str | None = None
     about: dict[str, Any] = field(default_factory=dict)
     seconds: float | None = None
+    wordings: frozenset[str] = frozenset()  # of its answers; "" where an older log does not say
     consented: bool = True  # older logs note a withdrawal, and keep the answers
 
     @property
@@ -62,6 +69,8 @@ def _apply(sittings: dict[str, Sitting], entry: Entry, line: int = 0) -> None:
     if not (sitting := sittings.get(who)):  # the researcher deleted the line with this person's id
         return
     sitting.last = time
+    if entry["event"] in ("answer", "finish"):
+        sitting.wordings |= {entry.get("wording", "")}
     if entry["event"] == "answer":
         sitting.pages = sitting.pages | {entry["page"]: entry | {"line": line}}
     elif entry["event"] == "consent":
@@ -85,6 +94,21 @@ def read_sittings(path: Path) -> dict[str, Sitting]:
     return sittings
 
 
+def wording_of_each(sittings: dict[str, Sitting]) -> dict[str, str]:
+    """The wording that each person saw, or several joined by "+" if it changed while they sat.
+
+    An older questionnaire has no name for its wording until that is changed. So where a log has
+    answers with a name and without, they had different wordings.
+    """
+    if not any(any(sitting.wordings) for sitting in sittings.values()):
+        return dict.fromkeys(sittings, "")
+    named = {}
+    for who, sitting in sittings.items():
+        names = [name or f"{sitting.language}-unrecorded" for name in sitting.wordings]
+        named[who] = "+".join(sorted(names))
+    return named
+
+
 def erase(path: Path, name: str) -> int:
     """Erase the sittings with this id, or this random name, and say how many there were."""
     theirs = {
@@ -102,6 +126,7 @@ class Store:
     def __init__(self, path: Path, survey: Questionnaire) -> None:
         self.path, self.survey, self.sittings = path, survey, read_sittings(path)
         self.withdrawals = 0  # since the server started: the log keeps no trace of them
+        self.unknown: set[str] = set()  # browsers that went on with a sitting that is not here
         self._joined: dict[str, str] = {}  # a second browser → the sitting that it goes on with
         self._lock = threading.Lock()
         if any(sitting.survey != survey["id"] for sitting in self.sittings.values()):
@@ -133,10 +158,12 @@ class Store:
                     return {"withdrawn": True}
                 self._erase({who})
             if who not in self.sittings:
+                if event in ("answer", "finish") or request.get("has_answers"):
+                    self.unknown.add(browser)
                 if event in ("resume", "withdraw"):
                     return {}
                 if event != "start":
-                    raise Rejected("this participant has not started")
+                    raise Unknown("this participant has not started")
                 self._record("start", who, self._start(account))
             sitting = self.sittings[who]
             # Anyone who knows an id could ask this, so a finished sitting is left as it is.
@@ -223,7 +250,7 @@ class Store:
                 fields["attention"] = {"expected": row["expected"], "given": value}
         if page["code"] not in sitting.pages:
             read = {"extra": page["extra"]} if "extra" in page else {TEXT_ID: text_id(page["text"])}
-            self._record("answer", who, fields | read)
+            self._record("answer", who, fields | read | _wording(request))
         return fields.items() <= sitting.pages[page["code"]].items()
 
     def _finish(self, who: str, request: Entry) -> bool:
@@ -243,5 +270,14 @@ class Store:
             if value is not None and not fits:
                 raise Rejected(f"{asked['name']} must be one of its choices, or else a number")
         if not sitting.finished:
-            self._record("finish", who, {"age": age, "gender": gender, "about": about})
+            fields = {"age": age, "gender": gender, "about": about}
+            self._record("finish", who, fields | _wording(request))
         return (age, gender, about) == (sitting.age, sitting.gender, sitting.about)
+
+
+def _wording(request: Entry) -> Entry:
+    """The wording of the page that was answered, which may have been opened before a change."""
+    name = request.get("wording", "")
+    if not isinstance(name, str) or not WORDING_ID.fullmatch(name):
+        raise Rejected("wording must be the name of the page's wording")
+    return {"wording": name} if name else {}

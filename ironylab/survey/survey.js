@@ -3,16 +3,23 @@ const SETTLE = 500; // ms in which a new page ignores taps: they were meant for 
 const SLOW = 1500; // ms after which the page says that it is waiting for the server
 const AWAY = 10 * 60 * 1000; // ms of silence, after which someone else may be at the device
 const THUMB = 28; // px, the width of a slider's thumb
+const DRAG = 10; // px that a finger must move along a slider before it drags it
 const { words } = survey;
 const main = document.querySelector("main");
 const warning = document.querySelector("[role=alert]");
 const notice = document.querySelector("[role=status]");
 let settling, away, busy;
 
+// In a line that runs from the right, -3 would show as 3-, unless it is set apart.
+function signsInFront(text) {
+  if (survey.direction !== "rtl" || typeof text !== "string") return text;
+  return text.replace(/(^|[\s(:])([-−+]\d+(?:\.\d+)?)/g, "$1\u2066$2\u2069");
+}
+
 // Strings become text nodes, never markup.
 function make(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children.filter(Boolean));
+  node.append(...children.filter(Boolean).map(signsInFront));
   return node;
 }
 
@@ -58,7 +65,8 @@ function button(text, action, className = "") {
     try {
       await action();
     } catch (error) {
-      if (state?.leaving) warning.textContent = words.not_withdrawn;
+      if (error.cause === UNKNOWN) unknownPage();
+      else if (state?.leaving) warning.textContent = words.not_withdrawn;
       else warning.textContent = error.cause ? words.not_saved : words.not_confirmed;
     }
     busy = node.disabled = false;
@@ -85,36 +93,83 @@ function slider(name, question, { points, step }, ...below) {
   input.oninput = () => {
     input.className = "";
     input.ariaValueText = null;
-    shown.textContent = input.value;
+    shown.textContent = signsInFront(input.value);
   };
-  // Browsers ignore a tap on the very middle, and iPhones any tap beside the thumb.
-  input.onpointerup = ({ offsetX }) => {
-    const along = (offsetX - THUMB / 2) / (input.clientWidth - THUMB);
-    input.value = min + (max - min) * (survey.direction === "rtl" ? 1 - along : along);
-    input.dispatchEvent(new Event("input", { bubbles: true }));
-  };
-  return make("fieldset", {}, make("legend", {}, question), shown, input, ...below);
+  return make("fieldset", {}, make("legend", {}, question), shown, track(input), ...below);
 }
 
-function numberField(name, question, limits) {
-  const field = make("input", { type: "number", name, ...limits, ariaLabel: question });
+// A browser's own slider jumps to any finger that lands on it, even one that means to scroll.
+// So the range takes only keys, and this wrapper takes a tap, or a drag along the line.
+function track(input) {
+  const node = make("div", { className: "track" }, input);
+  let pressed = null; // where the pointer went down on it, until it is lifted or turns away
+  let dragging = false;
+  const moveTo = ({ clientX }) => {
+    const { left, width } = input.getBoundingClientRect();
+    const fromLeft = (clientX - left - THUMB / 2) / (width - THUMB);
+    const along = survey.direction === "rtl" ? 1 - fromLeft : fromLeft;
+    input.value = Number(input.min) + (input.max - input.min) * along;
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+    input.focus({ preventScroll: true });
+  };
+  node.onclick = (event) => event.target === node && moveTo(event); // not a screen reader's click
+  node.onpointerdown = (event) => {
+    if (event.button !== 0 || !event.isPrimary) return;
+    pressed = event;
+    dragging = event.pointerType === "mouse";
+    node.setPointerCapture(event.pointerId);
+  };
+  node.onpointermove = (event) => {
+    if (event.pointerId !== pressed?.pointerId) return;
+    const sideways = Math.abs(event.screenX - pressed.screenX);
+    const upright = Math.abs(event.screenY - pressed.screenY);
+    if (!dragging && Math.max(sideways, upright) < DRAG) return;
+    dragging ||= sideways > 2 * upright;
+    if (dragging) moveTo(event);
+    else pressed = null;
+  };
+  node.onpointerup = node.onpointercancel = () => (pressed = null);
+  return node;
+}
+
+// A field of type "number" would drop the digits of other scripts without a word.
+function numberField(name, question, inputMode = "text") {
+  const field = make("input", { type: "text", name, inputMode, dir: "ltr", autocomplete: "off", ariaLabel: question });
   return make("fieldset", {}, make("legend", {}, question), field);
 }
 
-function chosen(name) {
-  return main.querySelector(`[name="${name}"]:is(:checked, [type=range]:not(.unset), [type=number])`)?.value || null;
+// Unicode keeps the digits of each script in a row, from 0 to 9.
+function digitValue(digit) {
+  let before = 0;
+  while (/\p{Nd}/u.test(String.fromCodePoint(digit.codePointAt(0) - before - 1))) before += 1;
+  return before % 10;
 }
 
-// Whether all these questions are answered. If not, the page points out those that are not.
-function answered(questions) {
-  const missing = questions.filter((question) => chosen(question.querySelector("input").name) === null);
-  if (!missing.length) return true;
-  warning.textContent = words.unanswered;
-  missing.forEach((question) => (question.className = "missing"));
-  missing[0].querySelector("input").focus({ preventScroll: true });
-  missing[0].scrollIntoView({ block: "center" });
+// A number in any script, or else NaN. So is 1,200, which may be either of two numbers.
+function asNumber(text) {
+  const digits = text.normalize("NFKC").replace(/\p{Cf}/gu, "").trim().replace(/\p{Nd}/gu, digitValue);
+  const plain = digits.replace("−", "-").replace(/٫|,(?!\d{3}$)/, ".");
+  return /^[-+]?(\d{1,14}\.?|\d{0,14}\.\d+)$/.test(plain) ? Number(plain) : NaN;
+}
+
+function chosen(name) {
+  return main.querySelector(`[name="${name}"]:is(:checked, [type=range]:not(.unset), [type=text])`)?.value.trim() || null;
+}
+
+const answerTo = (question) => chosen(question.querySelector("input").name);
+
+// Whether none of these questions is at fault. If some are, the page points them out.
+function allPass(questions, isAtFault, message) {
+  const faulty = questions.filter((question) => isAtFault(answerTo(question)));
+  if (!faulty.length) return true;
+  warning.textContent = message;
+  faulty.forEach((question) => (question.className = "missing"));
+  faulty[0].querySelector("input").focus({ preventScroll: true });
+  faulty[0].scrollIntoView({ block: "center" });
   settle(); // the page has moved under the finger
 }
+
+const answered = (questions) => allPass(questions, (answer) => answer === null, words.unanswered);
 
 // A page of questions. What is chosen on it outlasts a reload.
 function showQuestions(position, ...nodes) {
@@ -125,6 +180,8 @@ function showQuestions(position, ...nodes) {
   const instructions = make("details", { className: "instructions" }, ...told);
   const stop = button(words.stop, () => pausePage(true), "quiet");
   show(make("div", { className: "position" }, count, progress, stop), ...nodes, instructions);
+  // Under other ends, the same choice may mean the opposite.
+  if (state.drafted_under !== survey.wording) update(() => ({ draft: {}, drafted_under: survey.wording }));
   for (const input of main.querySelectorAll("input")) {
     const drafted = state.draft?.[input.name] ?? "";
     if (input.type === "radio") input.checked = input.value === drafted;
@@ -146,13 +203,31 @@ function showQuestions(position, ...nodes) {
 function advance() {
   const arrived = state.pending === "finish" ? state.finished : state.done.includes(state.pending);
   const late = state.too_late || arrived;
-  update(() => ({ paused: false, leaving: false, ...(late && { too_late: false, pending: null }) }));
+  const notErased = state.not_erased;
+  update(() => ({ paused: false, leaving: false, not_erased: null, ...(late && { too_late: false, pending: null }) }));
+  claim(state);
   const page = nextPage();
   if (state.withdrawn) declinedPage(true);
   else if (page) storyPage(page);
   else if (state.finished) lastPage();
   else aboutYouPage();
   if (late) warning.textContent = words.already_saved;
+  if (notErased === "finished_before") warning.textContent = whyNotErased(notErased);
+}
+
+// It gives the name that `ironylab erase` takes.
+const whyNotErased = (why) => `${words[why]}\n${account || state.participant}`;
+
+// The person may have withdrawn in another browser, or the server may be on another log.
+// The page cannot tell which, and so does not send them away.
+function unknownPage() {
+  const anew = () => {
+    if (account) forget(state); // or a withdrawal that still waits would erase the new sitting
+    else release(state);
+    consentPage();
+  };
+  const text = state.not_erased ? whyNotErased(state.not_erased) : words.not_found;
+  show(paragraph(text), button(words.retry, arrive), button(words.begin_anew, anew, "quiet"));
 }
 
 function consentPage() {
@@ -175,6 +250,7 @@ async function begin() {
 }
 
 async function decline() {
+  if (!account && !tabsOwn()) return declinedPage(false);
   try {
     await resume();
   } catch (error) {
@@ -182,15 +258,16 @@ async function decline() {
     if (state) update(() => ({ leaving: true }));
     return declinedPage(Boolean(state));
   }
-  if (state?.finished && account) advance();
-  else if (!state || state.finished) declinedPage(false); // with no id, it may be someone else's
-  else await leave();
+  if (state) await leave();
+  else declinedPage(false);
 }
 
 async function leave() {
-  if (state.done.length && !confirm(words.withdraw_question)) return;
+  const losesAnswers = state.done.length && !state.finished;
+  if (losesAnswers && !confirm(words.withdraw_question)) return;
   await withdraw();
-  advance();
+  if (state.not_erased === "not_in_log") unknownPage();
+  else advance();
 }
 
 function declinedPage(saved) {
@@ -205,9 +282,11 @@ function declinedPage(saved) {
 // The sitting before stays where it is kept. An id in the link belongs to one person only.
 function nextPerson() {
   const handOver = () => {
-    if (isUnderWay(current()) && !confirm(words.again_question)) return;
-    remember(currentKey, null);
+    const last = current();
+    if (isUnderWay(last) && !last.leaving && !confirm(words.again_question)) return;
+    if (last) release(last);
     consentPage();
+    if (last?.leaving) warning.textContent = words.withdrawal_waits;
   };
   return !account && button(words.again, handOver, "quiet");
 }
@@ -249,24 +328,27 @@ function storyPage(page) {
 // The answer that the link gives to a question about the person, if it is one that can be given.
 function fromLink({ name, choices }) {
   const given = linked(name);
-  if (!choices.length) return given && Number.isFinite(Number(given)) ? given : null;
+  if (!choices.length) return Number.isNaN(asNumber(given)) ? null : given;
   return choices.find(([value]) => value.toLowerCase() === given.toLowerCase())?.[0] ?? null;
 }
 
 function aboutYouPage() {
   const all = survey.about ?? [];
-  const own = all
-    .filter((about) => fromLink(about) === null)
-    .map(({ name, text, choices: options }) => (options.length ? choices(name, text, options) : numberField(name, text, { step: "any" })));
-  const value = (about) => (about.choices.length ? String : Number)(fromLink(about) ?? chosen(about.name));
+  const field = ({ name, text, choices: options }) => (options.length ? choices(name, text, options) : numberField(name, text));
+  const own = all.filter((about) => fromLink(about) === null).map(field);
+  const numbers = own.filter((question) => question.querySelector("[type=text]"));
+  const age = numberField("age", words.age, "numeric");
+  const gender = choices("gender", words.gender, Object.entries(words.genders));
+  const isAge = (years) => Number.isInteger(years) && years > 0 && years < 130;
+  const value = (about) => (about.choices.length ? String : asNumber)(fromLink(about) ?? chosen(about.name));
   const submit = async () => {
-    if (![...main.querySelectorAll("input")].every((input) => input.reportValidity()) || !answered(own)) return;
+    if (!answered(own)) return;
+    if (!allPass(numbers, (answer) => Number.isNaN(asNumber(answer)), words.not_a_number)) return;
+    if (!allPass([age], (answer) => answer && !isAge(asNumber(answer)), words.not_an_age)) return;
     const about = Object.fromEntries(all.map((each) => [each.name, value(each)]));
-    await finish({ age: Number(chosen("age")) || null, gender: chosen("gender"), about });
+    await finish({ age: chosen("age") && asNumber(chosen("age")), gender: chosen("gender"), about });
     advance();
   };
-  const age = numberField("age", words.age, { min: 1, max: 129 });
-  const gender = choices("gender", words.gender, Object.entries(words.genders));
   showQuestions(null, ...own, age, gender, button(words.finish, submit));
 }
 
@@ -315,12 +397,13 @@ function keptAnswers() {
 async function arrive() {
   try {
     await resume();
-  } catch {
-    return show(paragraph(words.no_connection), button(words.retry, arrive));
+  } catch (error) {
+    if (error.cause === UNKNOWN) return unknownPage();
+    return show(paragraph(state?.leaving ? words.not_withdrawn : words.no_connection), button(words.retry, arrive));
   }
   if (!state) return consentPage();
   const reloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
-  const samePerson = account || (reloaded && !state.paused && Date.now() - state.touched < AWAY);
+  const samePerson = account || (reloaded && tabsOwn() && !state.paused && Date.now() - state.touched < AWAY);
   if (samePerson || (state.finished && !survey.served)) advance();
   else pausePage();
 }

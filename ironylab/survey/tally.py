@@ -15,7 +15,10 @@ def headline(store: Store) -> str:
     if careless:
         parts[0] += f" ({careless} with a failed attention check)"
     parts += [f"{stages[s]} {s}" for s in ("under way", "silent", "withdrawn") if stages[s]]
-    return ", ".join(parts) + "."
+    line = ", ".join(parts) + "."
+    if store.unknown:
+        line += f" {len(store.unknown)} came back whom this log does not have: is --out as before?"
+    return line
 
 
 def tally(store: Store) -> str:

@@ -17,7 +17,7 @@ from ironylab.study import Study, keep_edition, load_study
 from ironylab.survey import formats, questionnaire
 from ironylab.survey.ending import Ending, read_ending
 from ironylab.survey.qsf import qsf
-from ironylab.survey.questionnaire import Questionnaire, identity, read_questionnaire
+from ironylab.survey.questionnaire import Questionnaire, identity, read_questionnaire, wording_id
 
 WRITTEN = ["questionnaire.json", "codebook.csv", "survey.html", "paste/list_*.txt"]
 WRITTEN += ["qualtrics.qsf", "qualtrics.txt"]
@@ -63,10 +63,9 @@ def write_surveys(
     # One codebook serves both studies, since their codes differ.
     codebook = pd.concat(map(questionnaire.codebook, surveys.values())).drop_duplicates()
     if list(map(identity, earlier.values())) == [survey["id"] for survey in surveys.values()]:
-        for folder, survey in surveys.items():  # its log and people's browsers know it by this
-            survey["id"] = earlier[folder]["id"]
+        notes += _carry_on(out, earlier, surveys)
     elif earlier:
-        aside = _move_aside(out, earlier)
+        aside = _move_aside(out, earlier, next(iter(earlier.values()))["id"])
         notes.append(f"The different questionnaire that was there is now in {aside}.")
     if code := ending.get("completion_code"):
         notes.append(f"The completion code is {code}.")
@@ -90,6 +89,28 @@ def write_surveys(
         *notes,
         "In Qualtrics, create a project from qualtrics.qsf (docs/questionnaires.md).",
         "Keep codebook.csv: it maps the export back.",
+    ]
+
+
+def _carry_on(
+    out: Path, earlier: dict[Path, Questionnaire], surveys: dict[Path, Questionnaire]
+) -> list[str]:
+    """Give the same questionnaires their earlier ids, and say if their wording has changed."""
+    reworded = []
+    for folder, survey in surveys.items():
+        before = earlier[folder]
+        survey["id"] = before["id"]  # its log and people's browsers know it by this
+        if survey["wording"] != wording_id(before):
+            reworded.append(before)
+        elif "wording" not in before:  # its answers so far name none, and these are like them
+            del survey["wording"]
+    if not reworded:
+        return []
+    unrecorded = f"{reworded[0]['language']}-unrecorded"
+    aside = _move_aside(out, earlier, reworded[0].get("wording", unrecorded))
+    return [
+        "The ends of a scale or the `about` questions have changed, so earlier answers will not "
+        f"be pooled with new ones unless you ask. The earlier wording is in {aside}."
     ]
 
 
@@ -141,10 +162,10 @@ def _write(folder: Path, texts: dict[str, str], codebook: pd.DataFrame) -> list[
     return moved
 
 
-def _move_aside(out: Path, earlier: dict[Path, Questionnaire]) -> Path:
+def _move_aside(out: Path, earlier: dict[Path, Questionnaire], name: str) -> Path:
     """Keep a different questionnaire: if it is in the field, only its codebook reads it."""
-    aside = unused(out / "earlier" / next(iter(earlier.values()))["id"])
-    for folder, name in itertools.product(earlier, WRITTEN):
-        for file in list(folder.glob(name)):
+    aside = unused(out / "earlier" / name)
+    for folder, pattern in itertools.product(earlier, WRITTEN):
+        for file in list(folder.glob(pattern)):
             set_aside(file, aside / file.relative_to(out))
     return aside

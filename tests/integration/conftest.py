@@ -13,6 +13,8 @@ UNUSED = """RenderDocument BackForwardCache SpareRendererForSitePerProcess WebUI
     WebUIOmniboxAimPopup InitialWebUI PreloadTopChromeWebUI PaintHolding Translate MediaRouter
     OptimizationHints HttpsUpgrades AutofillServerCommunication"""
 FRUGAL = ["--disable-gpu", "--disable-software-rasterizer", "--process-per-site"]
+FRUGAL += ["--disable-quic", "--no-first-run", "--disable-background-networking"]
+FRUGAL += ["--disable-component-update", "--disable-sync"]
 FRUGAL += ["--disable-features=" + ",".join(UNUSED.split())]
 # No test waits for the page's timers: the short ones run at once, and held ones when told to.
 TIMERS = """{
@@ -57,7 +59,7 @@ def phone(device):
     device.remove_listener("weberror", note)
     for tab in device.pages[1:]:
         tab.close()
-    page.evaluate("localStorage.clear()")
+    page.evaluate("localStorage.clear(); history.replaceState(null, '')")
     assert not errors
 
 
@@ -65,8 +67,8 @@ class Site:
     def __init__(self, folder):
         self.log, self.server, self.port = folder / "answers.jsonl", None, 0
 
-    def start(self, survey):
-        self.server = Collector(("127.0.0.1", self.port), Store(self.log, survey))
+    def start(self, survey, log=None):
+        self.server = Collector(("127.0.0.1", self.port), Store(log or self.log, survey))
         self.port = self.server.server_port
         threading.Thread(target=self.server.serve_forever, args=[0.01], daemon=True).start()
         return f"http://127.0.0.1:{self.port}/"

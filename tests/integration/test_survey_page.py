@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from factorial import DESIGN, FOLDER
 from second_design import (
     STORIES,
     TASK_OF,
@@ -17,14 +18,18 @@ from second_design import (
 )
 from support import press
 
+import ironylab as il
 from ironylab.readers.exports import read_export
 from ironylab.readers.identities import pseudonym
+from ironylab.stories import build_texts
 from ironylab.survey.ending import read_ending
 from ironylab.survey.formats import web_page
 from ironylab.survey.questionnaire import read_questionnaire, text_id
 from ironylab.survey.tally import headline
+from ironylab.survey.write import write_surveys
 
 RELEASED = Path(__file__).parents[1] / "released" / "survey"
+SLIDERS = RELEASED.with_name("survey-3b3882c")  # two pages, with scales that go below zero
 DONE, LEFT = (f"https://example.org/complete?cc={code}" for code in ["C1A2B3C4", "N0C0NSENT"])
 
 
@@ -109,7 +114,7 @@ def test_from_prolific_and_back_through_reloads_and_a_restart(survey, site, phon
     site.start(survey)
     press(phone, "Next")
     rated |= answer(phone, 3, 4)
-    phone.get_by_role("spinbutton").fill("34")
+    phone.get_by_role("textbox").fill("34")
     phone.get_by_label("Female").tap()
     phone.reload()
     press(phone, "Finish")
@@ -209,6 +214,7 @@ def test_declining_in_a_leftover_tab_asks_first_and_spares_a_finished_sitting(
     phone.confirms = True
     press(leftover, "I do not agree")
     sees(leftover, "have been saved" if served else "Please download")
+    sees(leftover, "could not be withdrawn here")
     assert len(phone.asked) == 1 and leftover.evaluate("state.done.length") == 4
     assert headline(site.server.store) == f"{served:d} finished."
 
@@ -417,3 +423,253 @@ def test_a_released_sitting_goes_on(kind, site, phone, design, tmp_path):
     questions = {task: text for text, task in TASK_OF.items()}
     assert len(rated) == 12
     assert rated == {(s, c, task): planted(s, c, questions[task]) for s, c, task in rated}
+
+
+def test_a_server_on_another_log_sends_nobody_away(survey, site, phone, tmp_path):
+    phone.goto(site.start(survey) + "?PROLIFIC_PID=kim")
+    press(phone, "I agree")
+    answer(phone, 1)
+    site.stop()
+    site.start(survey, tmp_path / "other.jsonl")
+    choose(phone)
+    press(phone, "Next")
+    for _ in range(2):
+        sees(phone, "Your earlier answers were not found")
+        assert "return your submission" not in phone.locator("main").text_content()
+        phone.reload()
+    assert "is --out as before?" in headline(site.server.store)
+    site.stop()
+    site.start(survey)
+    phone.reload()
+    sees(phone, "2 of 4")
+    assert len(checked(phone)) >= 3
+
+    # Nor does it claim to have erased answers that it never had.
+    site.stop()
+    site.start(survey, tmp_path / "other.jsonl")
+    press(phone, "Stop")
+    press(phone, "Withdraw my consent")
+    sees(phone, "ask the researcher to erase them, and give this code: kim")
+    site.stop()
+    site.start(survey)
+    press(phone, "Try again")
+    sees(phone, "I agree")
+    assert site.log.read_text() == ""
+
+
+def test_a_failed_withdrawal_outlasts_the_next_participant(survey, site, phone):
+    phone.goto(site.start(survey))
+    press(phone, "I agree")
+    answer(phone, 1)
+    press(phone, "Stop")
+    site.stop()
+    press(phone, "Withdraw my consent")
+    sees(phone, "withdrawal could not be confirmed")
+    press(phone, "Start a new participant")
+    sees(phone, "has not arrived yet")
+    site.start(survey)
+    press(phone, "I agree")
+    sees(phone, "1 of 4")
+    assert headline(site.server.store) == "0 finished, 1 under way, 1 withdrawn."
+    assert "answer" not in site.log.read_text()
+
+
+def test_two_tabs_without_ids_are_two_people(survey, site, phone):
+    phone.goto(url := site.start(survey))
+    (second := phone.context.new_page()).goto(url)
+    (third := phone.context.new_page()).goto(url)
+    for tab in [phone, second]:
+        press(tab, "I agree")
+        sees(tab, "1 of 4")
+    press(third, "I do not agree")
+    sees(third, "Nothing has been saved")
+    answer(phone, 1)
+    answer(second, 1, 2)
+    for tab, place in [(phone, "2 of 4"), (second, "3 of 4")]:
+        tab.reload()
+        assert tab.locator(".position span").text_content() == place
+    third.reload()
+    sees(third, "2 of 4 stories are answered")  # it asks, since this may be anyone
+    assert [len(sitting.pages) for sitting in site.server.store.snapshot()] == [1, 2]
+
+
+def swipe(page, start, dx, dy):
+    """A real finger: the browser itself decides whether it taps, drags or scrolls."""
+    session = page.context.new_cdp_session(page)
+
+    def touch(kind, *points):
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    for step in range(7):
+        point = {"x": start[0] + dx * step / 6, "y": start[1] + dy * step / 6}
+        touch("touchMove" if step else "touchStart", point)
+    touch("touchEnd")
+    session.detach()
+
+
+def on_the_line(page, share):
+    """The place of a share of the way along the slider, from the left."""
+    page.locator("main:not(.settling)").wait_for()
+    box = page.locator("[type=range]").bounding_box()
+    return box["x"] + 14 + share * (box["width"] - 28), box["y"] + box["height"] / 2
+
+
+def test_only_a_tap_or_a_drag_moves_a_slider(phone, tmp_path):
+    phone.goto(as_file(read_questionnaire(SLIDERS), tmp_path))
+    press(phone, "I agree")
+    shown = phone.locator("output")
+    for kept in ["Tap the line, or use the arrow keys", "25"]:
+        for share, dx, dy in [(0.2, 0, 90), (0.75, 25, 90), (0.5, -60, 50), (0.9, 3, 24)]:
+            swipe(phone, on_the_line(phone, share), dx, dy)
+        x, y = on_the_line(phone, 0.1)
+        phone.mouse.move(x, y - 60)
+        phone.mouse.down()
+        phone.mouse.move(x, y)
+        phone.mouse.up()
+        assert shown.inner_text() == kept
+        phone.touchscreen.tap(*on_the_line(phone, 0.75))
+    start, end = on_the_line(phone, 0.75), on_the_line(phone, 0.2)
+    swipe(phone, start, end[0] - start[0], 8)
+    assert shown.inner_text() == "-30"
+    phone.mouse.move(*start)
+    phone.mouse.down()
+    phone.mouse.move(*on_the_line(phone, 0.5))
+    phone.mouse.up()
+    phone.mouse.move(*end)
+    phone.keyboard.press("ArrowRight")
+    phone.reload()
+    assert shown.inner_text() == "1"
+
+    phone.add_style_tag(content="main { padding-bottom: 900px }")
+    swipe(phone, on_the_line(phone, 0.9), 5, -120)
+    assert phone.evaluate("scrollY") > 0 and shown.inner_text() == "1"
+
+
+def answer_sliders(page, *numbers):
+    for number in numbers:
+        sees(page, f"{number} of 2")
+        page.locator("[value='-3']").dispatch_event("click")
+        page.locator("[type=range]").press("Home")
+        press(page, "Next")
+    page.locator(f"progress[value='{numbers[-1]}']").wait_for()
+
+
+def test_from_the_right_a_minus_stays_in_front_and_any_digits_count(site, phone):
+    phone.goto(site.start(read_questionnaire(SLIDERS) | {"language": "ar"}) + "?group=native")
+    press(phone, "I agree")
+    phone.touchscreen.tap(*on_the_line(phone, 0.75))
+    assert "-25" in phone.locator("output").inner_text()
+    gaps = phone.locator(".points label, .ends span, output").evaluate_all("""all =>
+      all.filter(node => node.textContent.includes("-")).map(({lastChild: text}) => {
+        const left = (k) => {
+          const range = new Range();
+          range.setStart(text, k);
+          range.setEnd(text, k + 1);
+          return range.getBoundingClientRect().left;
+        };
+        const minus = text.data.indexOf("-");
+        return left(minus + 1) - left(minus);
+      })""")
+    assert len(gaps) == 6 and min(gaps) > 0
+    answer_sliders(phone, 1, 2)
+    years, age = phone.get_by_role("textbox").all()
+    for typed, complaint in [(["1,200", ""], "a number in digits"), (["٢٫٥", "٣x"], "whole years")]:
+        years.fill(typed[0])
+        age.fill(typed[1])
+        press(phone, "Finish")
+        sees(phone, complaint)
+    age.fill("٣۴")  # an Arabic three and a Persian four
+    press(phone, "Finish")
+    sees(phone, "Thank you")
+    (sitting,) = site.server.store.snapshot()
+    assert (sitting.age, sitting.about) == (34, {"group": "native", "years": 2.5})
+
+
+@pytest.fixture
+def reworded(tmp_path):
+    """A released questionnaire, after the ends of its slider were swapped."""
+    folder = Path(shutil.copytree(SLIDERS, tmp_path / "survey"))
+    study = folder / "study.yml"
+    study.write_text(study.read_text().replace("Very rude, Very polite", "Very polite, Very rude"))
+    write_surveys(folder, {"study": study})
+    return read_questionnaire(folder)
+
+
+def test_an_answer_keeps_the_wording_of_its_own_page(reworded, site, phone):
+    phone.goto(site.start(reworded | {"wording": "en-before"}) + "?id=kim")
+    press(phone, "I agree")
+    sees(phone, "1 of 2")
+    site.stop()
+    site.start(reworded)
+    answer_sliders(phone, 1)
+    phone.locator("[value='2']").dispatch_event("click")
+    phone.reload()
+    sees(phone, "2 of 2")
+    assert checked(phone) == []  # it was chosen under other ends
+    answer_sliders(phone, 2)
+    (sitting,) = site.server.store.snapshot()
+    wordings = [page["wording"] for page in sitting.pages.values()]
+    assert wordings == ["en-before", reworded["wording"]]
+
+
+@pytest.mark.parametrize("kind", ["served", "offline", "offline, reworded"])
+def test_a_sitting_of_the_latest_release_goes_on(kind, reworded, site, phone, tmp_path):
+    survey = reworded if "reworded" in kind else read_questionnaire(SLIDERS)
+    shutil.copy(SLIDERS / "answers.jsonl", site.log)
+    url = site.start(survey)
+    phone.goto(url if kind == "served" else as_file(survey, tmp_path))
+    sees(phone, "I agree")
+    stored = json.loads((SLIDERS / "browser_storage.json").read_text())[kind.split(",")[0]]
+    phone.evaluate("stored => Object.assign(localStorage, stored)", stored)
+    phone.reload()
+    press(phone, "Go on with my answers")
+    assert checked(phone) == ([] if "reworded" in kind else ["2"])
+    answer_sliders(phone, 2)
+    phone.locator("[value=learner]").dispatch_event("click")
+    phone.get_by_role("textbox").first.fill("7")
+    press(phone, "Finish")
+    sees(phone, "Thank you")
+    file = site.log
+    if kind != "served":
+        file = download(phone, "Download my answers", tmp_path / "a.csv")
+    export = read_export([file], il.load_study(SLIDERS / "study.yml"), [])
+    assert list(ratings_by_person(export)[-1].values()) in ([2, 50, -3, -50], [-3, -50, 2, 50])
+    if "reworded" in kind:
+        assert f"{reworded['wording']}+en-unrecorded" in file.read_text()
+
+
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+def test_a_phone_gives_each_kind_of_answer_to_the_factorial_example(site, phone, tmp_path):
+    write_surveys(tmp_path / "survey", {"study": FOLDER / "study.yml"})
+    phone.goto(site.start(read_questionnaire(tmp_path / "survey")) + "?group=Learner")
+    press(phone, "I agree")
+    sees(phone, "Practice")
+    phone.locator("[value='4']").dispatch_event("click")
+    phone.locator("label:text-is('Yes') input").dispatch_event("click")
+    press(phone, "Next")
+    sees(phone, "Please answer every question")  # an untouched slider is no answer
+    choose_all = """sets => sets.forEach(set => {
+      const asked = set.querySelector("legend").textContent;
+      const check = asked.match(/choose (\\d)/)?.[1];
+      set.querySelector(`[value='${check ?? (asked.includes("ironic") ? 4 : 1)}']`)?.click();
+    })"""
+    read = []
+    for n, place in enumerate(["Practice", *(f"{k} of 12" for k in range(1, 13))]):
+        phone.locator(f".position span:text-is('{place}')").wait_for()
+        read.append(phone.locator(".story").inner_text())
+        assert phone.evaluate("document.documentElement.scrollWidth") == 320
+        phone.locator("fieldset").evaluate_all(choose_all)
+        phone.locator("[type=range]").press("End" if n % 2 else "Home")
+        press(phone, "Next")
+    sees(phone, "How old are you")
+    phone.locator("summary:text-is('Instructions')").click()
+    assert "You begin with some practice" in phone.locator("details").inner_text()
+    assert not phone.get_by_text("first language").count()
+    press(phone, "Finish")
+    sees(phone, "Thank you")
+    ratings = il.read_people(site.log, DESIGN, group_by="group")
+    ratings = ratings.merge(build_texts(DESIGN)[["story", "condition", "text"]])
+    assert len(ratings) == 8 * 3 and set(ratings["group"]) == {"learner"}
+    assert [read[int(k)] for k in ratings["position"]] == list(ratings["text"])
+    wanted = ratings["task"].map({"irony": 0.75, "believed": 1})
+    assert ratings["rating"].tolist() == wanted.fillna(ratings["position"] % 2).tolist()

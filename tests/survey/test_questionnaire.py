@@ -20,7 +20,13 @@ from ironylab.study import Scale
 from ironylab.survey import formats, questionnaire
 from ironylab.survey.ending import read_ending
 from ironylab.survey.qsf import qsf
-from ironylab.survey.questionnaire import own_words, read_questionnaire, read_words, untranslated
+from ironylab.survey.questionnaire import (
+    WORDING,
+    own_words,
+    read_questionnaire,
+    read_words,
+    untranslated,
+)
 from ironylab.survey.store import Store
 from ironylab.survey.write import write_surveys
 
@@ -66,7 +72,7 @@ def parse_qualtrics(text):
     """Blocks of questions, allowing only the tags of Qualtrics' "Import & Export Surveys" page."""
     assert text.startswith("[[AdvancedFormat]]\n")
     kinds = "MC:SingleAnswer:Vertical|Matrix|TE:SingleLine|DB"
-    allowed = rf"AdvancedFormat|ED:\w+|Block:.+|Question:({kinds})|ID:\w+|PageBreak"
+    allowed = rf"AdvancedFormat|ED:\w+(:.+)?|Block:.+|Question:({kinds})|ID:\w+|PageBreak"
     blocks = {}
     for tag, body in re.findall(r"^\[\[(.*)\]\]\n((?:(?!\[\[).*\n)*)", text, re.M):
         assert re.fullmatch(rf"{allowed}|Advanced(Choices|Answers)|(Choice|Answer):\d+", tag)
@@ -250,7 +256,7 @@ def test_qsf_round_trip(study, written, design, tmp_path):
     assert [row["list"] for row in rows] == list(survey["lists"])
     coded = read_table(folder / "codebook.csv")["column"]
     other_study = coded.str.startswith("L" if study else "V")
-    assert set().union(*rows) == {*coded[~other_study], "PROLIFIC_PID", "list"}
+    assert set().union(*rows) == {*coded[~other_study], "PROLIFIC_PID", "list", WORDING}
     people, rows = people[-2:], rows[-2:]
     rows = [{"ResponseId": f"R_{n}x"} | row for n, row in enumerate([*rows, declined])]
     export = read_back(rows, "q.csv", design, folder, tmp_path)
@@ -372,7 +378,7 @@ def test_writing_again_keeps_the_ending_and_the_wording_until_they_are_given_aga
     assert after["ending"] == {} and after["words"]["consent"] == before["words"]["consent"]
     assert after["scale"][0]["label"] == "Never" and "Pick" in json.dumps(after["lists"])
     assert len(Store(older / "answers.jsonl", after).sittings) == 3
-    assert not (older / "earlier").exists()
+    assert read_questionnaire(older / "earlier" / "en-unrecorded")["scale"] == before["scale"]
 
 
 def test_wording_is_no_part_of_a_questionnaires_id_but_a_story_is(older, tmp_path):

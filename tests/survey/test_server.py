@@ -142,7 +142,7 @@ def test_the_server_gives_out_nothing_and_takes_only_answers(server, survey):
     who = {"participant": "a" * 32}
     page = survey["lists"]["1"][0]
     answer = who | {"page": page["code"], "values": [3] * len(page["rows"])}
-    assert server.ask("/answer", answer)[0] == 400
+    assert server.ask("/answer", answer)[0] == 409
     server.ask("/start", who | {"account": "kim"})
     assert json.loads(server.ask("/answer", answer)[1]) == {
         "list": "1",
@@ -160,6 +160,7 @@ def test_the_server_gives_out_nothing_and_takes_only_answers(server, survey):
         ("/answer", answer | {"values": [6] * len(page["rows"])}, None, 400),
         ("/answer", answer | {"values": [3]}, None, 400),
         ("/answer", answer | {"page": "L02Q01"}, None, 400),
+        ("/answer", answer | {"page": "L01Q02", "wording": ["x"]}, None, 400),
         ("/finish", who, None, 400),
         ("/start", {"participant": "kim"}, None, 400),
     ]:
