@@ -54,8 +54,10 @@ def plot_accuracy(
     [3.4, 3.0]
     """
     rated = split_models(ratings, study)
-    table, key = accuracy(rated, study, **options), looks(rated, palette)
-    if not (tasks := [task for task in study.tasks if task in set(table["task"])]):
+    table = accuracy(rated, study, **options)
+    key = looks(rated, palette)
+    tasks = [task for task in study.tasks if task in set(table["task"])]
+    if not tasks:
         note("The figure of accuracy is skipped: no task that was rated has a right answer.")
         return None
     with Frame(figsize, title, fig) as frame:
@@ -63,11 +65,12 @@ def plot_accuracy(
             "How often each agrees with the answer key",
             [table, INTERVALS],
             cell=(12, len(tasks) * (0.65 * len(key) + 1.5)),
-            rows=frame.row_names(study.labels[task] for task in tasks),
+            rows=[study.labels[task] for task in tasks],
             key=key,
             labels=("Share of right answers; the grey line is guessing", ""),
         )
-        estimates(ax, placed(table, "task", tasks, "panel"), ["accuracy", "ci_low", "ci_high"], key)
+        points = placed(table, "task", tasks, dodge="panel")
+        estimates(ax, points, ["accuracy", "ci_low", "ci_high"], key)
         for y, task in enumerate(tasks):
             ax.vlines(study.scale_of(task).chance, y - 0.5, y + 0.5, "0.6", linewidth=0.7, zorder=0)
         ax.set_xlim(0, 1.02)
@@ -116,20 +119,19 @@ def plot_odds_ratios(
     task = task or study.judgement
     rated = split_models(of_task(ratings, study, task), study, reference)
     table = accuracy_test(rated, study, reference=reference, **options)
-    table = table[(table["caveat"] == "") & (table["level"] == "pooled")].dropna(
-        subset="odds_ratio"
-    )
+    table = table.query("caveat == '' and level == 'pooled'").dropna(subset="odds_ratio")
     if table.empty:
         note("The odds ratios are not drawn: no two panels can be compared in accuracy.")
         return None
-    panels, colours = list(table["panel"].unique()), looks(rated, palette)
+    panels = list(table["panel"].unique())
+    colours = looks(rated, palette)
     markers = dict(zip(CLUSTERS, "o*d", strict=True))
     with Frame(figsize, title, fig) as frame:
         (ax,) = frame.axes(
             f"{study.labels[task]}: is the gap in accuracy more than chance?",
             [with_references(table), INTERVALS],
             cell=(12, 3.2 * len(panels) + 3),
-            rows=frame.row_names(panels),
+            rows=panels,
             key={CLUSTERS[name]: {"color": "0.3", "marker": markers[name]} for name in CLUSTERS},
             labels=("Odds of a right answer, over the reference's", ""),
         )

@@ -4,37 +4,29 @@ from collections.abc import Sequence
 from itertools import cycle, product
 from typing import Any
 
-import numpy as np
+import matplotlib.pyplot as plt
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 
 from ironylab.analysis.decoupling import decoupling_test, vectors
 from ironylab.errors import StudyError, note
+from ironylab.figures import arrows
 from ironylab.figures.frame import Frame, Look, Size, Target
-from ironylab.figures.marks import (
-    INTERVALS,
-    Palette,
-    estimates,
-    guides,
-    looks,
-    placed,
-    remark,
-)
+from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, guides, looks, placed
 from ironylab.figures.theme import COLOURS
 from ironylab.prose import listing
-from ironylab.ratings import (
-    MOST_ALONE,
-    checked,
-    pairs,
-    real_first,
-    split_models,
-)
+from ironylab.ratings import MOST_ALONE, checked, pairs, real_first, split_models
 from ironylab.study import Study
 
 # What stands in place of a κ that gives no finding, by the end of its status.
-REMARKS = {"clearly shift": "no clear shift", "wrong way": "wrong way", "slightly": "slight shift"}
-REMARKS |= {"discriminate": "constant"}
+REMARKS = {
+    "clearly shift": "no clear shift",
+    "wrong way": "wrong way",
+    "slightly": "slight shift",
+    "discriminate": "constant",
+}
+REACH = 2  # how far beyond the outermost κ the axis follows an interval
 
 
 def plot_vector_field(
@@ -53,7 +45,9 @@ def plot_vector_field(
 ) -> Target | None:
     """Draw an arrow for each condition: its shift in a task, against that in the judgement.
 
-    Each panel gets a plot, beside its reference unless one is real and the other simulated.
+    Each panel gets a plot, beside its reference unless one is real and the other simulated. The
+    design's last lie, or else its last hidden condition, is the bold arrow with a label. An arrow
+    along the diagonal is coupled, and a flat one is decoupled.
 
     Parameters
     ----------
@@ -66,8 +60,7 @@ def plot_vector_field(
     tasks : str or list of str, optional
         The components to put on the x axis; by default the main one.
     panels : str or list of str, optional
-        Panels or real models, by name. By default all; or, for several tasks, the first that
-        has a reference.
+        Panels or real models, by name. By default all; or, for several tasks, the real ones.
     conditions : str or list of str, optional
         By default the design's mechanisms.
     by_model : bool, default False
@@ -87,44 +80,66 @@ def plot_vector_field(
     "Shift in listener's reaction"
     """
     rated = _one_by_one(ratings, study, reference, by_model)
-    arrows = vectors(rated, study, conditions=conditions)
-    if arrows.empty:
+    shifts = vectors(rated, study, conditions=conditions)
+    if shifts.empty:
         lack = "ratings at the baseline and under a mechanism" if study.components else "two tasks"
         note(f"The vector field is skipped: it needs {lack}.")
         return None
     tasks = _listed(tasks, study.components) or [str(study.main_component)]
-    plots = _with_references(rated[rated["panel"].isin(arrows["panel"])], reference)
-    if panels:
-        whole = rated.groupby("panel")["whole_panel"].first()
-        chosen = _listed(panels, [*plots, *whole[list(plots)].unique()])
-        plots = {name: both for name, both in plots.items() if {name, whole[name]} & {*chosen}}
-    elif len(tasks) > 1:
-        plots = dict([max(plots.items(), key=lambda plot: len(plot[1]))])
-    arrows = arrows[arrows["panel"].isin([name for both in plots.values() for name in both])]
-    colours = {name: look["color"] for name, look in looks(rated, palette).items()}
-    drawn = [name for name in study.conditions if name in set(arrows["condition"])]
-    tips = dict(zip(drawn, cycle("osD^vPX"), strict=False))
-    named = [name for both in plots.values() for name in both[: -1 if len(plots) > 1 else None]]
-    key: dict[str, Look] = {name: {"color": colours[name], "linestyle": "-"} for name in named}
-    key |= {study.labels[name]: {"color": "0.3", "marker": tip} for name, tip in tips.items()}
-    judged, cells = study.labels[study.judgement].lower(), list(product(plots, tasks))
+    plots = _plots(rated[rated["panel"].isin(shifts["panel"])], reference, panels, len(tasks))
+    shown = {panel for together in plots.values() for panel in together}
+    shifts = shifts[shifts["panel"].isin(shown) & shifts["task"].isin(tasks)]
+
+    drawn = [name for name in study.conditions if name in set(shifts["condition"])]
+    lie = _lie(drawn, study)
+    tips = _tips([name for name in drawn if name != lie])
+    is_strong = shifts["condition"].isin([lie] if lie else drawn)
+    colours = {panel: look["color"] for panel, look in looks(rated, palette).items()}
+    key: dict[str, Look] = {}
+    for together in plots.values():
+        # A panel that has a plot to itself, among others, is named by its heading.
+        for panel in together if len(together) > 1 or len(plots) == 1 else []:
+            key[panel] = {"color": colours[panel], "linestyle": "-", "linewidth": 2}
+    key |= {study.labels[name]: tip for name, tip in tips.items()}
+
+    judged = study.labels[study.judgement].lower()
     component = study.labels[tasks[0]].lower() if len(tasks) == 1 else "each component"
-    varying = [n for n, names in enumerate([plots, tasks]) if len(names) > 1]
-    headings = [": ".join([panel, study.labels[task]][n] for n in varying) for panel, task in cells]
+    cells = list(product(plots, tasks))
+    headings = []
+    for panel, task in cells:
+        names = [panel] * (len(plots) > 1) + [study.labels[task]] * (len(tasks) > 1)
+        headings.append("\n".join(names))
     with Frame(figsize, title, fig) as frame:
+        if len(cells) == 1:
+            cell = (19, 24)
+        elif len(tasks) == 1 and frame.width > 45 * frame.em:
+            cell = (19, 17)
+        else:
+            cell = (12, 11)  # four across a page, and two across a column
         axes = frame.axes(
             f"Does {judged} fall as {component} rises?",
-            [arrows, "Crosses are 95% intervals"],
+            [
+                shifts,
+                f"Shifts are from “{study.labels[study.baseline]}”; crosses are 95% intervals",
+            ],
             headings,
-            cell=(13, 15) if len(cells) > 1 else (13, 20),
+            cell=cell,
             key=key,
             labels=(f"Shift in {component}", f"Shift in {judged}"),
             sharex=True,
             sharey=True,
         )
         for ax, (panel, task) in zip(axes, cells, strict=True):
-            own = arrows[arrows["panel"].isin(plots[panel]) & (arrows["task"] == task)]
-            _draw_arrows(ax, own, colours, tips)
+            here = shifts["panel"].isin(plots[panel]) & (shifts["task"] == task)
+            arrows.frame_field(ax, shifts, shifts[is_strong])
+            arrows.draw_pale(ax, shifts[here & ~is_strong], colours)
+            arrows.draw_strong(ax, shifts[here & is_strong], colours)
+            arrows.draw_tips(ax, shifts[here & shifts["condition"].isin(tips)], colours, tips)
+            if lie:
+                lies = shifts[here & is_strong]
+                arrows.label_tips(ax, lies, colours, study.labels[lie], frame)
+        main = tasks.index(study.main_component) if study.main_component in tasks else 0
+        arrows.name_directions(axes[main])
     return frame.figure
 
 
@@ -162,12 +177,13 @@ def plot_each_model(
     'Granite'
     """
     rated = real_first(checked(ratings, study))
-    if (models := rated[rated["kind"] == "model"]).empty:
+    models = rated[rated["kind"] == "model"]
+    if models.empty:
         note("The vector field of each model is skipped: there are no models.")
         return None
     models = models[models["source"] == models["source"].iloc[0]]
     models = models[models.groupby(["panel", "rater"], sort=False).ngroup() < MOST_ALONE]
-    palette = [COLOURS["model"]] if palette is None else palette
+    palette = {"model": COLOURS["model"]} if palette is None else palette
     options |= {"by_model": True, "reference": ""}  # each model stands alone
     return plot_vector_field(
         models, study, figsize=figsize, palette=palette, title=title, fig=fig, **options
@@ -215,33 +231,56 @@ def plot_coupling(
     """
     rated = _one_by_one(ratings, study, reference, by_model)
     rated = rated[rated["task"].isin([study.judgement, study.main_component])]
-    if (table := decoupling_test(rated, study, reference=reference, **options)).empty:
+    table = decoupling_test(rated, study, reference=reference, **options)
+    if table.empty:
         return None  # the analysis has said why
     table = table[table["task"] == study.main_component]
     if table["kappa"].isna().all():
         note(f"κ is not drawn, since no panel has one ({listing(table['status'].unique())}).")
         return None
-    judged, task = (study.labels[str(t)].lower() for t in [study.judgement, study.main_component])
+
+    judged = study.labels[study.judgement].lower()
+    component = study.labels[str(study.main_component)].lower()
     key = looks(rated, palette)
     table = placed(table, "panel", list(key))
     with Frame(figsize, title, fig) as frame:
         axes = frame.axes(
-            f"How far {judged} falls for each unit that {task} rises",
+            f"How far {judged} falls for each unit that {component} rises",
             [table, INTERVALS],
             headings=["On the 0–1 scale", "On logits"],
             cell=(6, 2.3 * len(key) + 1),
-            rows=frame.row_names(key),
-            labels=("Coupling κ (0 is decoupled)", ""),
+            rows=list(key),
+            labels=("Coupling κ (0 is decoupled, 1 coupled)", ""),
+            sharex=True,
             sharey=True,
         )
-        for ax, (_, rows) in zip(axes, table.groupby("scale", sort=False), strict=True):
-            sound = rows["status"].eq("ok") | rows["status"].str.contains("reference")
-            estimates(ax, rows[sound], ["kappa", "kappa_low", "kappa_high"], key)
-            for row in rows[~sound].itertuples():
+        is_sound = table["status"].eq("ok") | table["status"].str.contains("reference")
+        least = table.loc[is_sound, "kappa"].min() - REACH
+        most = table.loc[is_sound, "kappa"].max() + REACH
+        for ax, scale in zip(axes, ["probability", "logit"], strict=True):
+            on_scale = table["scale"] == scale
+            _draw_kappas(ax, table[on_scale & is_sound], key, least, most)
+            for row in table[on_scale & ~is_sound].itertuples():
                 why = [words for end, words in REMARKS.items() if row.status.endswith(end)]
-                remark(ax, row.y, why[0] if why else "undefined", frame.cell_width)
+                frame.remark(ax, row.y, why[0] if why else "undefined")
             guides(ax, x=0)
+            ax.axvline(1, linestyle="--", **GUIDE)  # as the diagonal of the vector field
+            ax.locator_params("x", steps=[1, 2, 5, 10])
     return frame.figure
+
+
+def _draw_kappas(
+    ax: Axes, table: pd.DataFrame, key: dict[str, Look], least: float, most: float
+) -> None:
+    """A ratio's interval may be vast. It is then cut short, and ends in an arrowhead."""
+    low, high = table["kappa_low"].clip(lower=least), table["kappa_high"].clip(upper=most)
+    estimates(ax, table.assign(low=low, high=high), ["kappa", "low", "high"], key)
+    for row in table.itertuples():
+        colour = key[str(row.panel)]["color"]
+        if row.kappa_low < least:
+            ax.plot(least, row.y, marker=CARETLEFTBASE, color=colour)
+        if row.kappa_high > most:
+            ax.plot(most, row.y, marker=CARETRIGHTBASE, color=colour)
 
 
 def _one_by_one(
@@ -263,38 +302,44 @@ def _one_by_one(
 
 def _listed(names: Sequence[str], known: list[str]) -> list[str]:
     names = [names] if names and isinstance(names, str) else list(names)
-    if unknown := [name for name in names if name not in known]:
-        raise StudyError(f"There is no plot for '{unknown[0]}', only for {listing(known, 20)}.")
+    for name in names:
+        if name not in known:
+            raise StudyError(f"There is no plot for '{name}', only for {listing(known, 20)}.")
     return names
 
 
-def _with_references(ratings: pd.DataFrame, reference: str) -> dict[str, list[str]]:
-    """For each plot's panel, what it shows. A reference drawn beside another has no plot."""
-    compared = pairs(ratings, reference) if reference or "human" in set(ratings["kind"]) else []
-    fair = [pair.about for pair in compared if not pair.about["caveat"]]
-    against = {about["panel"]: about["against"] for about in fair}
-    return {
-        panel: [against[panel], panel] if panel in against else [panel]
-        for panel in ratings["panel"].unique()
-        if panel in against or panel not in against.values()
-    }
+def _plots(
+    ratings: pd.DataFrame, reference: str, wanted: Sequence[str], n_tasks: int
+) -> dict[str, list[str]]:
+    """For each plot's panel, the panels in it. A reference drawn beside another has no plot."""
+    against = {}
+    if reference or "human" in set(ratings["kind"]):
+        for pair in pairs(ratings, reference):
+            if not pair.about["caveat"]:
+                against[pair.about["panel"]] = pair.about["against"]
+
+    panels = ratings.drop_duplicates("panel")
+    panels = panels[panels["panel"].isin(against) | ~panels["panel"].isin(against.values())]
+    is_real = panels["source"] != "simulated"
+    if wanted:
+        names = panels[["panel", "whole_panel"]]
+        known = list(pd.unique(names.to_numpy().ravel()))
+        panels = panels[names.isin(_listed(wanted, known)).any(axis=1)]
+    elif n_tasks > 1 and is_real.any():
+        panels = panels[is_real]
+    return {name: [against[name], name] if name in against else [name] for name in panels["panel"]}
 
 
-def _draw_arrows(ax: Axes, arrows: pd.DataFrame, colours: dict, tips: dict[str, str]) -> None:
-    """Rows of `vectors` as arrows from the origin, each tipped with its condition's marker."""
-    for row in arrows.itertuples():
-        x, y, colour = row.delta_task, row.delta_irony, colours[row.panel]
-        cross = [row.task_low, row.task_high], [y, y], [x, x], [row.irony_low, row.irony_high]
-        ax.plot(*cross, color=colour, linewidth=0.6, alpha=0.35)
-        style = "-|>" if np.hypot(x, y) > 0.15 else "-"  # a short arrow has no room for a head
-        arrow = {"arrowstyle": style, "color": colour, "shrinkA": 0, "shrinkB": 2, "linewidth": 0.8}
-        ax.annotate("", (x, y), (0, 0), arrowprops=arrow)
-    labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
-    if len(arrows):
-        how = {"hue": "panel", "palette": colours, "style": "condition", "markers": tips}
-        sns.scatterplot(
-            arrows, x="delta_task", y="delta_irony", legend=False, zorder=4, ax=ax, **how
-        )
-    ax.set(**labels)
-    ax.update_datalim([(-0.1, 0.1), (0.4, -0.4)])  # so that slight shifts look slight
-    guides(ax, 0, 0)
+def _lie(conditions: list[str], study: Study) -> str:
+    """The condition that the figure is about, if there is one."""
+    lies = [name for name in conditions if study.conditions[name].lie]
+    hidden = [name for name in conditions if study.conditions[name].hidden]
+    return (lies or hidden or [""])[-1]
+
+
+def _tips(conditions: list[str]) -> dict[str, Look]:
+    """Small and hollow, since a filled marker means a panel."""
+    size = 0.75 * plt.rcParams["lines.markersize"]
+    hollow = {"color": "0.3", "markerfacecolor": "white", "markersize": size, "alpha": 0.7}
+    shapes = zip(conditions, cycle("osD^vp<>"), strict=False)
+    return {name: hollow | {"marker": shape, "markeredgewidth": 0.6} for name, shape in shapes}

@@ -11,14 +11,15 @@ from ironylab.analysis.trials import Midpoint, trials
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
 from ironylab.figures.marks import (
+    GUIDE,
     INTERVALS,
     Palette,
+    as_lines,
     estimates,
     guides,
     looks,
     mapped,
     placed,
-    remark,
 )
 from ironylab.ratings import of_task, split_models
 from ironylab.study import Study
@@ -71,21 +72,22 @@ def plot_detection(
     table = signal_detection(rated, study, **options).query("rater == 'all'")
     if table["d_prime"].isna().all():
         return None  # the analysis has said why
-    table, key = placed(table, "panel", list(table["panel"])), looks(rated, palette)
+    table = placed(table, "panel", list(table["panel"]))
+    key = looks(rated, palette)
     with Frame(figsize, title, fig) as frame:
         axes = frame.axes(
             f"{study.labels[task]}: telling cases apart, and leaning to yes",
             [table, INTERVALS],
             headings=list(MEASURES.values()),
             cell=(6, 2.3 * len(table) + 1),
-            rows=frame.row_names(table["panel"]),
+            rows=list(table["panel"]),
             sharey=True,
         )
         sound = table["status"] == "ok"
         for ax, measure in zip(axes, MEASURES, strict=True):
             estimates(ax, table[sound], [measure, f"{measure}_low", f"{measure}_high"], key)
             for row in table[~sound].itertuples():
-                remark(ax, row.y, row.status, frame.cell_width)
+                frame.remark(ax, row.y, row.status)
             guides(ax, x=0)
     return frame.figure
 
@@ -132,10 +134,11 @@ def plot_roc(
     """
     task = task or study.judgement
     rated = split_models(of_task(ratings, study, task), study, reference)
-    if (curves := roc_curves(rated, study)).empty:
+    curves = roc_curves(rated, study)
+    if curves.empty:
         note(f"The ROC curves are not drawn: {task} needs both signal and noise trials.")
         return None
-    key = {n: look for n, look in looks(rated, palette).items() if n in set(curves["panel"])}
+    key = as_lines(looks(rated, palette), curves["panel"].unique())
     origins = curves.drop_duplicates("panel").assign(false_alarm_rate=0.0, hit_rate=0.0)
     shares = trials(rated, study, threshold, midpoint).pivot_table("yes", "panel", "signal")
     marks = shares.rename(columns={False: "false_alarm_rate", True: "hit_rate"}).loc[list(key)]
@@ -144,10 +147,10 @@ def plot_roc(
             f"{study.labels[task]}: the higher a curve bows, the more the ratings tell",
             [curves, f"Marks are at the threshold of {threshold:.2g}, and the diagonal is chance"],
             cell=(12, 22),
-            key={name: look | {"linestyle": "-"} for name, look in key.items()},
+            key=key,
         )
         how = {"x": "false_alarm_rate", "y": "hit_rate", "ax": ax, **mapped(key)}
-        ax.axline((0, 0), slope=1, color="0.8", linewidth=0.7)
+        ax.axline((0, 0), slope=1, **GUIDE)
         points = pd.concat([origins, curves], ignore_index=True)
         sns.lineplot(points, estimator=None, sort=False, **how | {"style": None})
         sns.scatterplot(marks.reset_index(), zorder=3, linewidth=0, **how)

@@ -3,6 +3,7 @@
 Every size follows rcParams, and text is wrapped to the width that the figure really has.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from math import ceil
@@ -24,6 +25,16 @@ type Size = tuple[float, float | None]  # inches; without a height, it is what t
 type Look = dict[str, Any]  # the properties of a Line2D
 type Target = Figure | SubFigure
 
+SMALLEST_TYPE = 5  # points
+TIGHT: Look = {
+    "columnspacing": 0.7,
+    "handletextpad": 0.4,
+    "labelspacing": 0.25,
+    "handlelength": 1.2,
+    "borderpad": 0,
+    "borderaxespad": 0.1,
+}
+
 
 class _Figure(Figure):
     def savefig(self, *arguments: Any, **options: Any) -> None:
@@ -32,23 +43,34 @@ class _Figure(Figure):
             super().savefig(*arguments, **options)
 
 
+def small_type() -> float:
+    """The size of sources and remarks, in points."""
+    return 0.86 * plt.rcParams["font.size"]
+
+
 def inches(text: str, **font: Any) -> float:
     """The width of a text's longest line."""
-    measure, properties = text_to_path.get_text_width_height_descent, FontProperties(**font)
-    return max(measure(line, properties, False)[0] for line in text.split("\n")) / 72 * 1.03
+    properties = FontProperties(**font)
+    points = 0.0
+    for line in text.split("\n"):
+        width, _, _ = text_to_path.get_text_width_height_descent(line, properties, False)
+        points = max(points, width)
+    return 1.03 * points / 72  # hinting makes drawn text a little wider
 
 
 def wrap(text: str, width: float, **font: Any) -> str:
-    """The text in lines of at most `width` inches, broken at spaces and after hyphens."""
-    lines: list[str] = []
-    for word in text.split():
-        for n, piece in enumerate(word.replace("-", "-\n").split()):
-            longer = f"{lines[-1]}{'' if n else ' '}{piece}" if lines else ""
-            if longer and inches(longer, **font) <= width:
-                lines[-1] = longer
-            else:
-                lines.append(piece)
-    return "\n".join(lines)
+    """The text in lines of at most `width` inches, broken at spaces and after hyphens.
+
+    Matplotlib's own wrapping comes after the layout, which would leave no room for the lines.
+    """
+    lines = []
+    for paragraph in text.splitlines():
+        lines.append("")
+        for piece in re.split(r"(?<=[ -])", paragraph):
+            if lines[-1] and inches((lines[-1] + piece).strip(), **font) > width:
+                lines.append("")
+            lines[-1] += piece
+    return "\n".join(line.strip() for line in lines)
 
 
 class Frame:
@@ -60,34 +82,37 @@ class Frame:
     body: SubFigure
 
     def __init__(self, figsize: Size | None, title: str | None, fig: Target | None) -> None:
-        self.title, self.fig, self.em = title, fig, plt.rcParams["font.size"] / 72
-        usual = plt.rcParams["figure.figsize"]
+        self.title = title
+        self.fig = fig
+        self.em = plt.rcParams["font.size"] / 72  # the height of the font, in inches
+        usual_width, usual_height = plt.rcParams["figure.figsize"]
         size = (fig.bbox.width / fig.dpi, fig.bbox.height / fig.dpi) if fig else figsize
-        self.width, self.height = size or (usual[0], None)
-        self.least_height = 0 if figsize else usual[1]
+        self.width, self.height = size or (usual_width, None)
+        self.least_height = 0 if figsize else usual_height
 
     def __enter__(self) -> Self:
-        fonts = list(dict.fromkeys([*plt.rcParams["font.family"], *chinese_font()]))
         # Matplotlib's own sizes suit a screen. These follow the font, unless the user has set them.
         size = plt.rcParams["font.size"]
-        ours: dict[Any, Any] = {"lines.markersize": size / 2, "lines.linewidth": size / 7}
-        ours |= {"axes.titlesize": size, "axes.titlepad": size / 2, "legend.frameon": False}
-        ours = {
-            name: v for name, v in ours.items() if plt.rcParams[name] == plt.rcParamsDefault[name]
+        for_print: dict[Any, Any] = {
+            "lines.markersize": size / 2,
+            "lines.linewidth": size / 7,
+            "axes.titlesize": size,
+            "axes.titlepad": size / 2,
+            "legend.frameon": False,
         }
-        ours |= {"font.family": fonts, "text.parse_math": False}  # a $ in a name is only a $
+        ours: dict[Any, Any] = {
+            "font.family": list(dict.fromkeys([*plt.rcParams["font.family"], *chinese_font()])),
+            "text.parse_math": False,  # a $ in a name is only a $
+        }
+        for name, value in for_print.items():
+            if plt.rcParams[name] == plt.rcParamsDefault[name]:
+                ours[name] = value
         self._settings = ExitStack()
         self._settings.enter_context(plt.rc_context(ours))
         return self
 
     def __exit__(self, *_: object) -> None:
         self._settings.close()
-
-    def row_names(self, names: Iterable[str]) -> list[str]:
-        """Labels for a y axis, which may take two fifths of the width."""
-        return [
-            wrap(name, 0.4 * self.width, size=plt.rcParams["ytick.labelsize"]) for name in names
-        ]
 
     def axes(
         self,
@@ -105,56 +130,90 @@ class Frame:
         `rows` are names for y = 0, 1, … from the top, `key` is the legend, and `labels` are those
         of x and y that all the axes share. `shared` goes to `subplots`.
         """
-        room, settings = self.width - 1.5 * self.em, plt.rcParams
-        big = {"size": settings["figure.titlesize"], "weight": settings["figure.titleweight"]}
-        small = {"size": 0.86 * settings["font.size"]}
+        room = self.width - 1.5 * self.em
+        big = {
+            "size": plt.rcParams["figure.titlesize"],
+            "weight": plt.rcParams["figure.titleweight"],
+        }
         head = wrap(title if self.title is None else self.title, room, **big)
-        foot = wrap(credit(*sources), room, **small)
+        foot = wrap(credit(*sources), room, size=small_type())
         key_columns = self._key_columns(list(key), room)
-        lines = 1.4 * len(head.splitlines()) + 1.05 * len(foot.splitlines())
-        outside = (lines + 1.35 * ceil(len(key) / key_columns) + 4) * self.em
-        margin = max(map(inches, rows)) + self.em if rows else 4 * self.em
+
+        # What the title, the legend, the labels and the sources leave to the axes.
+        text_lines = 1.4 * len(head.splitlines()) + 1.05 * len(foot.splitlines())
+        key_lines = 1.35 * ceil(len(key) / key_columns)
+        outside = (text_lines + key_lines + 4) * self.em
+        self.row_type = FontProperties(size=plt.rcParams["ytick.labelsize"]).get_size_in_points()
+        names, names_height = self._wrapped(rows)
+        margin = max(map(inches, names)) + self.em if rows else 4 * self.em
         columns = self._columns(len(headings), cell, room - margin, outside)
-        n_rows = ceil(len(headings) / columns)
         self.cell_width = (room - margin) / columns - self.em
-        headings = [wrap(h, self.cell_width, size=settings["axes.titlesize"]) for h in headings]
-        needed = cell[1] + 1.3 * max(len(heading.splitlines()) for heading in headings)
-        self._open(self.height or max(self.least_height, outside + n_rows * needed * self.em))
+
+        size = plt.rcParams["axes.titlesize"]
+        headings = [wrap(heading, self.cell_width, size=size) for heading in headings]
+        above = 1.3 * self.em * max(len(heading.splitlines()) for heading in headings)
+        down = ceil(len(headings) / columns)
+        needed = outside + down * (above + max(cell[1] * self.em, names_height))
+        height = self.height or max(self.least_height, needed)
+        self.cell_height = (height - outside) / down - above
+        # In a height that the user has fixed, smaller names are better than overlapping ones.
+        while self.height and names_height > self.cell_height and self.row_type > SMALLEST_TYPE:
+            self.row_type -= 0.25
+            names, names_height = self._wrapped(rows)
+
+        self._open(height)
         if head:
             self.figure.suptitle(head, x=0.01, ha="left")
-        self.figure.supxlabel(foot, x=0.01, ha="left", alpha=0.75, **small)
-        axes = list(self.body.subplots(n_rows, columns, squeeze=False, **shared).flat)
-        for index in range(len(headings), len(axes)):
-            axes[index].remove()
-            axes[index - columns].tick_params(labelbottom=True)
-        for ax, heading in zip(axes, headings, strict=False):
+        self.figure.supxlabel(foot, x=0.01, ha="left", alpha=0.75, size=small_type())
+        axes = self._grid(len(headings), columns, shared)
+        for ax, heading in zip(axes, headings, strict=True):
             ax.set_title(heading)
             if rows:
-                ax.set_yticks(range(len(rows)), rows, linespacing=1)
-                ax.set_ylim(len(rows) - 0.5, -0.5)
-                for y in range(0, len(rows), 2):
-                    ax.axhspan(y - 0.5, y + 0.5, color="0.5", alpha=0.08, linewidth=0, zorder=0)
-        self._label(axes[: len(headings)], *labels, margin)
+                _name_rows(ax, names, self.row_type)
+        self._label(axes, *labels, margin)
         self._legend(key, key_columns)
-        return axes[: len(headings)]
+        return axes
+
+    def remark(self, ax: Axes, y: float, text: str) -> None:
+        """Say why a row has no estimate."""
+        size = min(small_type(), self.row_type)
+        lines = wrap(text, self.cell_width, size=size)
+        place: Look = {"transform": ax.get_yaxis_transform(), "ha": "right", "va": "center"}
+        ax.text(0.98, y, lines, size=size, alpha=0.7, linespacing=0.9, **place)
+
+    def _wrapped(self, rows: Sequence[str]) -> tuple[list[str], float]:
+        """The rows' names in two fifths of the width, and the height that they then need."""
+        names = [wrap(name, 0.4 * self.width, size=self.row_type) for name in rows]
+        lines = max((len(name.splitlines()) for name in names), default=0)
+        return names, len(names) * lines * 1.15 * self.row_type / 72
 
     def _key_columns(self, names: list[str], room: float) -> int:
         """The most columns in which the legend fits."""
         widths = [inches(name, size=plt.rcParams["legend.fontsize"]) for name in names]
         for columns in range(len(names), 1, -1):
-            if sum(max(part) + 2.3 * self.em for part in np.array_split(widths, columns)) <= room:
+            widest = [max(column) for column in np.array_split(widths, columns)]
+            if sum(widest) + columns * 2.3 * self.em <= room:
                 return columns
         return 1
 
     def _columns(self, n: int, cell: tuple[float, float], width: float, outside: float) -> int:
         """As many as fit; or, if the height is fixed, the number that squeezes the axes least."""
+        if self.height:
+            choices = np.arange(1, n + 1)
+            wide = width / choices / cell[0]
+            tall = (self.height - outside) / np.ceil(n / choices) / cell[1]
+            columns = int(choices[np.minimum(wide, tall).argmax()])
+        else:
+            columns = max(1, int(width / self.em // cell[0]))
+        rows = ceil(n / columns)
+        return ceil(n / rows)  # four plots go two and two, not three and one
 
-        def squeeze(columns: int) -> float:
-            tall = (self.height - outside) / ceil(n / columns) / cell[1] if self.height else 0
-            return min(width / columns / cell[0], tall)
-
-        fitting = min(n, max(1, int(width / self.em // cell[0])))
-        return ceil(n / ceil(n / (max(range(1, n + 1), key=squeeze) if self.height else fitting)))
+    def _grid(self, n: int, columns: int, shared: dict[str, Any]) -> list[Axes]:
+        axes = list(self.body.subplots(ceil(n / columns), columns, squeeze=False, **shared).flat)
+        for spare in range(n, len(axes)):
+            axes[spare].remove()
+            axes[spare - columns].tick_params(labelbottom=True)
+        return axes[:n]
 
     def _open(self, height: float) -> None:
         if self.fig is None:
@@ -162,7 +221,7 @@ class Frame:
             plt.close(self.figure)  # it is returned, so pyplot must not show it a second time
         else:
             self.figure = self.fig
-        self.figure.figure.set_layout_engine("constrained", h_pad=0.02, w_pad=0.03)
+        self.figure.figure.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03)
         self.body = self.figure.add_subfigure(self.figure.add_gridspec()[0])
 
     def _label(self, axes: list[Axes], x: str, y: str, margin: float) -> None:
@@ -176,7 +235,13 @@ class Frame:
             self.body.supylabel(y, **font)
 
     def _legend(self, key: Mapping[str, Look], columns: int) -> None:
-        if handles := [Line2D([], [], **{"linestyle": "none", **look}) for look in key.values()]:
-            spacing = {"columnspacing": 0.7, "handletextpad": 0.4, "labelspacing": 0.25}
-            spacing |= {"handlelength": 1.2, "borderpad": 0, "borderaxespad": 0.1}
-            self.body.legend(handles, key, loc="outside upper center", ncols=columns, **spacing)
+        if key:
+            handles = [Line2D([], [], **{"linestyle": "none", **look}) for look in key.values()]
+            self.body.legend(handles, key, loc="outside upper center", ncols=columns, **TIGHT)
+
+
+def _name_rows(ax: Axes, rows: Sequence[str], size: float) -> None:
+    ax.set_yticks(range(len(rows)), rows, linespacing=1, size=size)
+    ax.set_ylim(len(rows) - 0.5, -0.5)
+    for y in range(0, len(rows), 2):
+        ax.axhspan(y - 0.5, y + 0.5, color="0.5", alpha=0.08, linewidth=0, zorder=0)

@@ -45,12 +45,13 @@ def plot_means(
     """
     summary = summary.assign(low=summary["mean"] - summary["sd"])
     summary["high"] = summary["mean"] + summary["sd"]
-    key, types = looks(summary, palette), dict(list(summary.groupby("scenario_type")))
+    key = looks(summary, palette)
+    types = summary.groupby("scenario_type")
     with Frame(figsize, title, fig) as frame:
         axes = frame.axes(
             "Is the intended reading rated the most plausible?",
             [summary, "Lines are one standard deviation over scenarios"],
-            [f"{name.replace('_', '-').capitalize()} scenarios" for name in types],
+            [f"{name.replace('_', '-').capitalize()} scenarios" for name, _ in types],
             cell=(12, len(READINGS) * (0.45 * len(key) + 1.2)),
             rows=[name.replace("_", " ").capitalize() for name in READINGS],
             key=key,
@@ -58,10 +59,9 @@ def plot_means(
             sharex=True,
             sharey=True,
         )
-        for ax, rows in zip(axes, types.values(), strict=True):
-            estimates(
-                ax, placed(rows, "interpretation", READINGS, "panel"), ["mean", "low", "high"], key
-            )
+        for ax, (_, rows) in zip(axes, types, strict=True):
+            points = placed(rows, "interpretation", READINGS, dodge="panel")
+            estimates(ax, points, ["mean", "low", "high"], key)
             ax.set_xticks(SCALE)
     return frame.figure
 

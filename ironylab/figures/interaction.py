@@ -65,9 +65,8 @@ def plot_interaction(
         return None
     if means is None:
         means = study_models(ratings, study, tasks=[task], **options).means
-    # A mean that averages over some factor has no level of it.
-    cells = means[means["task"] == task].dropna(subset=list(study.factors))
-    cells = cells[cells[list(study.factors)].ne("").all(axis=1)]
+    # A mean that averages over some factor is of no one condition.
+    cells = means[(means["task"] == task) & means["condition"].isin(study.conditions)]
     if cells.empty:
         note(f"The interaction plot of {task} is skipped: no fit has marginal means.")
         return None
@@ -75,8 +74,9 @@ def plot_interaction(
     *others, across = study.factors
     levels = study.factors[across]
     points = cells[["panel", "mean", "ci_low", "ci_high"]]
-    points["x"] = cells[across].astype(str).map(levels.index)
-    points["line"] = [", ".join(row) for row in cells[others].astype(str).to_numpy()]
+    of_cell = [study.conditions[name].levels for name in cells["condition"]]
+    points["x"] = [levels.index(level[across]) for level in of_cell]
+    points["line"] = [", ".join(level[factor] for factor in others) for level in of_cell]
     lines = _looks(list(points["line"].unique()), palette)
     key = {f"{listing(others).capitalize()}: {name}": look for name, look in lines.items() if name}
 

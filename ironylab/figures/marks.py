@@ -1,6 +1,6 @@
 """Each panel's colour and marker, and the marks that several figures share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, cycle, islice
 from typing import Any
@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from ironylab.errors import StudyError, note
-from ironylab.figures.frame import Look, wrap
+from ironylab.figures.frame import Look
 from ironylab.figures.theme import COLOURS
 from ironylab.prose import listing
 
@@ -20,6 +20,7 @@ from ironylab.prose import listing
 type Palette = str | Sequence[Any] | Mapping[str, Any]
 
 INTERVALS = "Lines are 95% intervals"
+GUIDE: Look = {"color": "0.75", "linewidth": 0.7, "zorder": 0}
 SHADES = {
     "human": [COLOURS["human"], "#0d4022", "#8fce8f"],
     "model": [COLOURS["model"], "#a45fc0", "#b0307f", "#2f2a8f", "#7f8ce0", "#34124d", "#d98fc6"],
@@ -46,6 +47,11 @@ def looks(ratings: pd.DataFrame, palette: Palette | None) -> dict[str, Look]:
         marker = next((shape for shape in shapes if shape not in taken), numeral)
         found[panel] = {"color": colour, "marker": marker}
     return found
+
+
+def as_lines(looks: Mapping[str, Look], names: Iterable[str]) -> dict[str, Look]:
+    """The looks of these series, for a legend of lines."""
+    return {name: looks[name] | {"linestyle": "-"} for name in names}
 
 
 def recoloured(
@@ -105,33 +111,29 @@ def estimates(
     ax: Axes, table: pd.DataFrame, x: Sequence[str], looks: Mapping[str, Look], by: str = "panel"
 ) -> None:
     """Points at the column `y` with their intervals. `x` names the estimate, and its two ends."""
-    if len(table := table.dropna(subset=x[0])):
-        colours = [looks[name]["color"] for name in table[by]]
-        width = 0.7 * plt.rcParams["lines.linewidth"]
-        ax.hlines(table["y"], table[x[1]], table[x[2]], colours, linewidth=width)
-        labels, limits = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}, ax.get_ylim()
-        sns.scatterplot(table, x=x[0], y="y", ax=ax, linewidth=0, zorder=3, **mapped(looks, by))
-        ax.set(**labels, ylim=limits)
+    point, low, high = x
+    table = table.dropna(subset=point)
+    if table.empty:
+        return
+    colours = [looks[name]["color"] for name in table[by]]
+    width = 0.7 * plt.rcParams["lines.linewidth"]
+    ax.hlines(table["y"], table[low], table[high], colours, linewidth=width)
+    with labels_kept(ax):
+        sns.scatterplot(table, x=point, y="y", ax=ax, linewidth=0, zorder=3, **mapped(looks, by))
 
 
 def placed(table: pd.DataFrame, column: str, rows: Sequence[str], dodge: str = "") -> pd.DataFrame:
     """The table with `y`: the place of its `column` among `rows`, spread by the column `dodge`."""
     table = table[table[column].isin(rows)]
-    y = table[column].map({name: n for n, name in enumerate(rows)}).astype(float)
+    y = table[column].map(list(rows).index).astype(float)
     if dodge:
         place, names = pd.factorize(table[dodge])
         y += 0.95 * ((place + 1) / (len(names) + 1) - 0.5)
     return table.assign(y=y)
 
 
-def remark(ax: Axes, y: float, text: str, width: float) -> None:
-    """Say why a row has no estimate, in at most `width` inches."""
-    size = 0.86 * plt.rcParams["font.size"]
-    place: Look = {"transform": ax.get_yaxis_transform(), "ha": "right", "va": "center"}
-    ax.text(0.98, y, wrap(text, width, size=size), size=size, alpha=0.7, linespacing=0.9, **place)
-
-
 def guides(ax: Axes, x: float | None = None, y: float | None = None) -> None:
-    for draw, at in [(ax.axvline, x), (ax.axhline, y)]:
-        if at is not None:
-            draw(at, color="0.75", linewidth=0.7, zorder=0)
+    if x is not None:
+        ax.axvline(x, **GUIDE)
+    if y is not None:
+        ax.axhline(y, **GUIDE)

@@ -7,6 +7,7 @@ from ironylab.figures.frame import Frame, Size, Target
 from ironylab.figures.marks import (
     INTERVALS,
     Palette,
+    as_lines,
     estimates,
     lines_with_intervals,
     looks,
@@ -54,22 +55,23 @@ def plot_condition_means(
     """
     task = task or study.judgement
     rated = split_models(of_task(ratings, study, task), study, reference)
-    means, key = condition_means(rated, study), looks(rated, palette)
+    means = condition_means(rated, study)
+    key = looks(rated, palette)
     changed = [*study.family("cue"), *study.family("mechanism")] or study.family("contrast")
     order = [study.baseline, *changed]
-    names = [f"{study.labels[study.baseline]} (baseline)", *map(study.labels.__getitem__, changed)]
+    names = [study.labels[name] for name in order]
+    names[0] += " (baseline)"
     with Frame(figsize, title, fig) as frame:
         (ax,) = frame.axes(
             f"{study.labels[task]}: how each condition moves the ratings",
             [means, INTERVALS],
             cell=(12, len(order) * (0.45 * len(key) + 1.2)),
-            rows=frame.row_names(names),
+            rows=names,
             key=key,
             labels=("Mean rating, from 0 to 1", ""),
         )
-        estimates(
-            ax, placed(means, "condition", order, "panel"), ["mean", "ci_low", "ci_high"], key
-        )
+        points = placed(means, "condition", order, dodge="panel")
+        estimates(ax, points, ["mean", "ci_low", "ci_high"], key)
         ax.set_xlim(-0.02, 1.02)
     return frame.figure
 
@@ -108,15 +110,16 @@ def plot_grade_trend(
     [0, 1, 2, 3, 4]
     """
     rated = split_models(of_task(ratings, study, study.judgement), study, reference)
-    if (trend := grade_trend(rated, study)).empty:
+    trend = grade_trend(rated, study)
+    if trend.empty:
         return None  # the analysis has said why
-    key = {n: look for n, look in looks(rated, palette).items() if n in set(trend["panel"])}
+    key = as_lines(looks(rated, palette), trend["panel"].unique())
     with Frame(figsize, title, fig) as frame:
         (ax,) = frame.axes(
             f"{study.labels[study.judgement]}: do the ratings rise from grade to grade?",
             [trend, INTERVALS],
             cell=(12, 18),
-            key={name: look | {"linestyle": "-"} for name, look in key.items()},
+            key=key,
         )
         lines_with_intervals(ax, trend.assign(x=trend["grade"]), key)
         ax.set(xlabel="Grade", ylabel="Mean rating", ylim=(-0.03, 1.03))

@@ -7,10 +7,13 @@ import pandas as pd
 from ironylab.analysis.study_models import condition_models
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
-from ironylab.figures.marks import INTERVALS, Palette, estimates, guides, looks, placed, remark
-from ironylab.ratings import checked
+from ironylab.figures.marks import INTERVALS, Palette, estimates, guides, looks, placed
+from ironylab.ratings import checked, split_models
 from ironylab.stats.mixed import TESTED
 from ironylab.study import Study
+
+UNTESTED = "Penalised or not converged"
+GREY_STAR = {"color": "0.6", "marker": "*"}
 
 
 def plot_coefficients(
@@ -53,56 +56,57 @@ def plot_coefficients(
     >>> len(il.plot_coefficients(ratings, study, "intent", fits=fits).axes)
     2
     """
-    asked = options.pop("tasks", ())
-    task = task or (asked if isinstance(asked, str) else next(iter(asked), "")) or study.judgement
-    fits = condition_models(ratings, study, tasks=task, **options) if fits is None else fits
+    asked = options.pop("tasks", None) or [study.judgement]
+    task = task or (asked if isinstance(asked, str) else asked[0])
+    if fits is None:
+        fits = condition_models(ratings, study, tasks=task, **options)
     rows = _effects(fits[fits["task"] == task], study)
     if rows.empty:
         note(f"The figure of effects on {task} is skipped: no fit without a caveat has estimates.")
         return None
     order = [name for name in study.conditions if name in set(rows["condition"])]
-    parts, colours = rows.groupby("heading", sort=False), looks(checked(ratings, study), palette)
-    untested = {"color": "0.6", "marker": "*"}
+    # A fit may be of one real model by its name, or of a whole panel.
+    panels = pd.concat([split_models(ratings, study), checked(ratings, study)])
+    series = looks(panels, palette) | {UNTESTED: GREY_STAR}
+    rows["series"] = rows["whom"].where(rows["is_tested"], UNTESTED)
+    parts = rows.groupby("heading", sort=False)
     with Frame(figsize, title, fig) as frame:
         axes = frame.axes(
             f"{study.labels[task]}: how each condition moves the odds of a yes",
             [rows.assign(panel=rows["whom"]), INTERVALS],
             headings=[heading for heading, _ in parts],
             cell=(8, 1.6 * len(order) + 2),
-            rows=frame.row_names(study.labels[name] for name in order),
-            key={}
-            if rows["status"].isin(TESTED).all()
-            else {"Penalised or not converged": untested},
+            rows=[study.labels[name] for name in order],
+            key={} if rows["is_tested"].all() else {UNTESTED: GREY_STAR},
             labels=(f"Change in log-odds from “{study.labels[study.baseline]}”", ""),
             sharex=True,
             sharey=True,
         )
         for ax, (_, part) in zip(axes, parts, strict=True):
             part = placed(part, "condition", order)
-            part["whom"] = part["whom"].where(part["status"].isin(TESTED), "")
-            estimates(ax, part, ["estimate", "ci_low", "ci_high"], colours | {"": untested}, "whom")
+            estimates(ax, part, ["estimate", "ci_low", "ci_high"], series, by="series")
             for name in set(order) - set(part["condition"]):
-                remark(ax, order.index(name), "no estimate", frame.cell_width)
+                frame.remark(ax, order.index(name), "no estimate")
             guides(ax, x=0)
     return frame.figure
 
 
 def _effects(fits: pd.DataFrame, study: Study) -> pd.DataFrame:
     """The main fits' estimates for conditions, each with `whom` it is about and a `heading`."""
-    rows = fits[fits["estimator"].isin(["binomial", "penalised"]) & (fits["analysis"] != "own")]
-    rows = rows[(rows["caveat"] == "") & rows["estimate"].notna()]
-    term = rows["term"].astype(str)
-    rows = rows.assign(
-        condition=term.str.replace(":.*", "", regex=True), gap=term.str.contains(":")
-    )
-    separated = rows["status"].astype(str).str.startswith("separation")
-    rows = rows[rows["condition"].isin(study.conditions) & ~separated]
-    whom = rows["panel"].where(rows["gap"] | rows["against"].eq(""), rows["against"]).astype(str)
-    rows = rows.assign(
-        whom=whom, heading=("Effect on " + whom).mask(rows["gap"], "How much more on " + whom)
-    )
+    rows = fits.query("estimator in ['binomial', 'penalised'] and analysis != 'own'")
+    rows = rows.query("caveat == ''").dropna(subset="estimate")
+    rows = rows.astype(dict.fromkeys(["term", "status", "panel", "against"], str))
+    rows = rows[~rows["status"].str.startswith("separation")]
+    rows["condition"] = rows["term"].str.replace(":.*", "", regex=True)
+    rows = rows[rows["condition"].isin(study.conditions)]
+
+    # In a fit of two panels, a condition's own term is its effect on the reference.
+    rows["is_gap"] = rows["term"].str.contains(":")
+    rows["whom"] = rows["panel"].where(rows["is_gap"] | rows["against"].eq(""), rows["against"])
+    rows["heading"] = rows["is_gap"].map({False: "Effect on ", True: "How much more on "})
+    rows["heading"] += rows["whom"]
+
     # A reference is in several fits, and is shown from the first that is sound.
-    rows = rows.assign(unsound=~rows["status"].isin(TESTED))
-    return rows.sort_values(["gap", "unsound"], kind="stable").drop_duplicates(
-        ["heading", "condition"]
-    )
+    rows["is_tested"] = rows["status"].isin(TESTED)
+    rows = rows.sort_values(["is_gap", "is_tested"], ascending=[True, False], kind="stable")
+    return rows.drop_duplicates(["heading", "condition"])

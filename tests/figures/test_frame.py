@@ -6,6 +6,8 @@ import matplotlib.pyplot as plt
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
+from matplotlib.markers import CARETRIGHTBASE
+from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 from planted import planted, small_study
 
@@ -20,6 +22,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
 @pytest.fixture(scope="module")
 def ratings():
     return il.load_ratings(ROOT)
+
+
+@pytest.fixture(scope="module")
+def main(ratings):
+    """Each real model once, and a part of the simulated raters, for speed."""
+    first = ratings.groupby("panel")["rater"].transform(lambda raters: raters.factorize()[0]) < 30
+    wanted = (ratings["panel"] == "Models by JSON (en)") | (ratings["source"] == "simulated")
+    return ratings[first & wanted].query("task in ['irony', 'intent', 'belief']")
 
 
 def draw(name, ratings, design, **options):
@@ -44,21 +54,80 @@ def drawn_texts(figure):
     return found
 
 
-@pytest.mark.parametrize("name", PLOTS)
-def test_it_fits_one_column_in_seven_point_serif(name, ratings, design, tmp_path):
-    with plt.rc_context(JOURNAL):
-        figure = draw(name, ratings, design, figsize=(3.4, 3.4), palette={"model": "red"})
+def assert_legible(figure):
+    """No text is cut by the edge or lies over another."""
     texts = drawn_texts(figure)
+    assert [t for t, box in texts if figure.bbox.count_contains(box.corners()) < 4] == []
+    assert [(a, b) for (a, x), (b, y) in combinations(texts, 2) if x.overlaps(y)] == []
+    return texts
+
+
+@pytest.mark.parametrize("name", PLOTS)
+def test_it_fits_one_column_in_seven_point_serif(name, main, design, tmp_path):
+    with plt.rc_context(JOURNAL):
+        figure = draw(name, main, design, figsize=(3.4, 3.4), palette={"model": "red"})
+    texts = assert_legible(figure)
     assert figure.get_size_inches().tolist() == [3.4, 3.4]
     assert {text.get_fontfamily()[0] for text, _ in texts} == {"serif"}
     assert all(6 <= text.get_fontsize() <= 8.5 for text, _ in texts)
-    assert [t for t, box in texts if figure.bbox.count_contains(box.corners()) < 4] == []
-    assert [(a, b) for (a, x), (b, y) in combinations(texts, 2) if x.overlaps(y)] == []
     assert all(min(ax.bbox.size) > 0.4 * figure.dpi for ax in figure.axes)
     colours = [c for ax in figure.axes for each in ax.collections for c in each.get_facecolor()]
+    colours += [line.get_color() for ax in figure.axes for line in ax.lines]
     assert "#ff0000" in map(to_hex, colours)
     figure.savefig(tmp_path / "figure.pdf")
     assert b"/Type3" not in (tmp_path / "figure.pdf").read_bytes()
+
+
+@pytest.mark.parametrize("height, points", [(3, 8), (3, 10), (None, 10)])
+def test_kappa_of_every_way_of_asking_fits_one_column(height, points, ratings, design):
+    real = ratings.query("source == 'collected' and task in ['irony', 'intent']")
+    with plt.rc_context({"font.size": points}):
+        assert_legible(il.plot_coupling(real, design, figsize=(3.4, height)))
+
+
+def test_a_vast_interval_of_kappa_is_cut_short(monkeypatch):
+    study = small_study()
+    people = planted(study, 0)
+    table = il.decoupling_test(people, study).assign(kappa_high=400)
+    monkeypatch.setattr("ironylab.figures.decoupling.decoupling_test", lambda *_, **__: table)
+    ax = il.plot_coupling(people, study).axes[0]
+    assert 2 < ax.get_xlim()[1] < 4 and CARETRIGHTBASE in [line.get_marker() for line in ax.lines]
+
+
+def test_the_lies_arrow_is_labelled_and_ends_at_its_shifts():
+    study = small_study()
+    people = planted(study, 0)
+    means = people.pivot_table("rating", "condition", "task")
+    (ax,) = il.plot_vector_field(people, study).axes
+    (arrow,) = ax.findobj(Quiver)
+    shift = means.loc["lie"] - means.loc["ironic"]
+    assert [*arrow.U, *arrow.V] == pytest.approx(shift[["intent", "irony"]].tolist())
+    assert {text.get_text() for text in ax.texts} == {"Lie", "coupled", "decoupled"}
+
+
+def test_the_field_of_every_component_shows_the_real_models(main, design):
+    figure = il.plot_vector_field(main, design, tasks=["belief", "intent"])
+    named = {ax.get_title().split("\n")[0] for ax in figure.axes}
+    assert named == {"Granite 3.3 8B", "Granite 3.3 2B", "SmolLM3 3B"}
+    assert_legible(figure)
+
+
+@pytest.mark.parametrize("palette", [None, {"model": "red"}, ["red", "blue"]])
+def test_no_two_models_look_alike(palette):
+    study = small_study()
+    models = planted(study, 0, kind="model", raters=12, stories=3)
+    figure = il.plot_condition_means(models, study, palette=palette)
+    handles = figure.subfigs[0].legends[0].legend_handles
+    assert len({(handle.get_color(), handle.get_marker()) for handle in handles}) == 12
+
+
+def test_a_palette_that_matches_nothing_is_refused_and_a_misspelt_name_is_noted():
+    study = small_study()
+    people = planted(study, 0)
+    with pytest.raises(il.StudyError, match=r"matches nothing: it has people.*'Humans \(en\)'"):
+        il.plot_accuracy(people, study, palette={"people": "red"})
+    with pytest.warns(il.Note, match="'Granit' went unused"):
+        il.plot_accuracy(people, study, palette=il.COLOURS | {"Granit": "red"})
 
 
 def test_figures_go_into_subfigures_and_leave_pyplot_alone():
