@@ -2,9 +2,9 @@
 # step when one of its inputs has changed. Add a notebook, table or file of your own here. A letter
 # makes a companion: `ironylab run 03` runs 03 and 03b.
 #
-# needs:             without these the step is skipped. Of the study: texts, models, people,
-#                    validation, answer_key, factors, no_factors, papers_design. Of the machine: r,
-#                    public_data.
+# needs:             without these the step is skipped. Of the study: texts, our_stories, models,
+#                    real_models, people, validation, answer_key, factors, no_factors,
+#                    papers_design. Of the machine: r, public_data.
 # reads, writes:     tables in data/derived. A step is given only those that it reads.
 # files:             the project's other inputs, as patterns. The design, its stories and the files
 #                    that parameters name always count.
@@ -14,15 +14,26 @@
 01_stimuli:
   default: true
   needs: [texts]
+  files: [data/stimuli/**/*.csv, data/stimuli/**/*.yml]
+  writes: [stimuli, fillers, lists, stimulus_checks, stimulus_repeats]
+
+01b_story_checks:
+  needs: [our_stories]
+  reads: [stimuli]
   files: [data/stimuli/**/*.csv]
-  writes: [stimuli, fillers, lists, stimulus_checks, stimulus_repeats, back_translation_check]
+  writes: [back_translation_check]
 
 02_query_models:
   default: true
   needs: [models]
   reads: [stimuli]
   files: [data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.jsonl, data/simulation.yml, data/published/guo_*]
-  writes: [model_ratings, model_summary]
+  writes: [model_ratings]
+
+02b_model_checks:
+  needs: [real_models, answer_key]
+  reads: [model_ratings]
+  writes: [model_summary]
 
 03_clean_human_data:
   default: true

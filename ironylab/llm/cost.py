@@ -28,7 +28,8 @@ class Tariff:
 
     def __init__(self, model: Model) -> None:
         listed, reasons = provider.list_price(model.model)
-        self.price, self.reasons = model.price or listed, model.reasons or reasons
+        self.price = model.price or provider.at_its_tier(listed, model.model, model.settings)
+        self.reasons = model.reasons or reasons
 
     def tokens(self, call: Call) -> tuple[int, int]:
         """Tokens in and out, by estimate."""
@@ -98,8 +99,8 @@ class Budget:
         self._turn = threading.Condition()
         if unknown := [rater for rater, tariff in self.tariffs.items() if not tariff.price]:
             raise StudyError(
-                f"No price is known for {unknown[0]}, so --max-cost cannot be kept; give dollars "
-                "for a million tokens in and out, as in -p price 2.5,10."
+                f"No price is known for {unknown[0]} with these settings, so --max-cost cannot be "
+                "kept; give dollars for a million tokens in and out, as in -p price 2.5,10."
             )
 
     def charges(self, rater: str) -> bool:

@@ -9,6 +9,7 @@ from ironylab.llm.objects import CUT_OFF, Fields, choose, objects
 
 YES, NO = {"yes", "是", "是的"}, {"no", "否", "不是", "不"}
 LEAST_MASS = 0.05  # with less than this on yes and no together, the model is not answering
+MOST_MASS = 1.05  # probabilities add up to 1, give or take a server's rounding
 REFUSAL = re.compile(
     r"\b(sorry|can(no|['’])t|unable|won['’]t|will not|decline|refuse)\b|抱歉|对不起|无法", re.I
 )
@@ -199,15 +200,32 @@ def read_yes_no(reply: dict[str, Any]) -> Reading:
     step = next((s for s in steps if _word(s["token"])), steps[0] if steps else None)
     if not step or (reasoning and not _word(text or reasoning).startswith(_word(step["token"]))):
         return Reading(None, "only the reasoning was scored")
-    listed = [(_word(t["token"]), math.exp(t["logprob"])) for t in step.get("top_logprobs") or []]
-    yes, no = (sum(p for word, p in listed if word in words) for words in (YES, NO))
+    return _share_of_yes(step)
+
+
+def _share_of_yes(step: dict[str, Any]) -> Reading:
+    top = step.get("top_logprobs") or []
+    # Some servers leave the token that was written out of its own alternatives.
+    written = [] if step["token"] in [each["token"] for each in top] else [step]
+    scored = [(_word(each["token"]), _probability(each)) for each in [*top, *written]]
+    total = sum(probability for _, probability in scored)
+    if not total <= MOST_MASS:
+        return Reading(None, "the scores are not log-probabilities")
+    yes = sum(probability for word, probability in scored if word in YES)
+    no = sum(probability for word, probability in scored if word in NO)
     if yes + no < LEAST_MASS:
         return Reading(None, NEITHER)
     # A word that is not listed is at most as likely as the last one listed, or as what is left.
-    unlisted = min(min(p for _, p in listed), 1 - sum(p for _, p in listed))
+    unlisted = min([1 - total, *map(_probability, top)])
     if min(yes, no) == 0 and unlisted > 0.01 * (yes + no):
         return Reading(None, "only one of yes and no was scored")
     return Reading(yes / (yes + no))
+
+
+def _probability(token: dict[str, Any]) -> float:
+    """JSON has no minus infinity, so a server writes null for a token that is impossible."""
+    score = token.get("logprob")
+    return 0.0 if score is None else math.exp(min(score, 1))
 
 
 def _word(token: str) -> str:

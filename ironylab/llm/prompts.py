@@ -73,8 +73,13 @@ def read_prompts(design: Study, modes: list[Mode], language: str, own: str = "")
     >>> "{story_text}" in llm.read_prompts(study, ["json"], "en")["json"]
     True
     """
-    prompts = load_prompts(design, modes, language, [own] if own else [])
+    prompts = load_prompts(design, modes, language, own)
     return {prompt.mode: prompt.text for prompt in prompts}
+
+
+def as_files(given: str | Sequence[str]) -> list[str]:
+    """Papermill hands over a single file as a string, and none as an empty one."""
+    return [str(given)] if given and isinstance(given, str | Path) else list(given)
 
 
 def mode_of(file: str | Path) -> Mode:
@@ -82,9 +87,30 @@ def mode_of(file: str | Path) -> Mode:
 
 
 def load_prompts(
-    design: Study, modes: Sequence[Mode], language: str, own: Sequence[str] = ()
+    design: Study, modes: Sequence[Mode], language: str, own: str | Sequence[str] = ()
 ) -> list[Prompt]:
-    """The user's prompts, and ours for any mode that has none of theirs."""
+    """Read several prompts: the user's, and ours for any mode that has none of theirs.
+
+    Parameters
+    ----------
+    design, modes, language
+        As for `read_prompts`.
+    own : str or list of str, optional
+        Prompt files. One with ``{question}`` is for log-probabilities, and any other for JSON.
+
+    Returns
+    -------
+    list
+        Each prompt's ``name``, ``mode`` and ``text``. Ours is called "standard".
+
+    Examples
+    --------
+    >>> from ironylab import llm
+    >>> own = "data/stimuli/confirmation/separate.txt"
+    >>> [prompt.name for prompt in llm.load_prompts(study, ["json", "logprobs"], "en", own)]
+    ['separate', 'standard']
+    """
+    own = as_files(own)
     for name in own:
         if mode_of(name) not in modes:
             raise StudyError(
@@ -174,6 +200,12 @@ def plan_calls(
     rater: str = "",
 ) -> list[Call]:
     """Every call to one model."""
+    for task in design.tasks:
+        if design.scale_of(task).scored:
+            raise StudyError(
+                f"No model can be asked {task}: its scale is scored, so holds marks. Mark the "
+                "model's answers yourself, and give them to --model-ratings."
+            )
     calls = []
     for prompt, item in product(prompts, items.itertuples()):
         lines = _task_lines(design, item.language) if TASK in prompt.text else {}

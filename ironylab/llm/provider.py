@@ -23,6 +23,9 @@ REPLY_TOKENS, THINKING_TOKENS = 2048, 16_000
 LONGEST_REPLY = 1_000_000  # of a model that litellm does not list
 # Files that litellm would otherwise fetch from GitHub, though it ships with a copy of each.
 SHIPPED = ["MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "BLOG_POSTS"]
+USUAL_TIERS = {None, "auto", "default", "standard", "standard_only"}
+
+type Price = tuple[float, float]  # dollars for a million tokens in, and out
 
 
 @cache
@@ -94,7 +97,7 @@ def token_limit(request: Request) -> int | None:
     return request.get("max_tokens") or request.get("max_completion_tokens")
 
 
-def list_price(model: str) -> tuple[tuple[float, float] | None, bool]:
+def list_price(model: str) -> tuple[Price | None, bool]:
     """Dollars for a million tokens in and out, if litellm lists them, and whether it reasons."""
     provider = provider_of(model)
     if provider == "local" or provider.startswith("ollama"):
@@ -102,6 +105,23 @@ def list_price(model: str) -> tuple[tuple[float, float] | None, bool]:
     entry = _listed(model)
     price = tuple(1e6 * (entry.get(f"{side}_cost_per_token") or 0) for side in ["input", "output"])
     return (price[0], price[1]) if any(price) else None, bool(entry.get("supports_reasoning"))
+
+
+def at_its_tier(price: Price | None, model: str, settings: Request) -> Price | None:
+    """A price at the tier of service that the settings ask for; None if litellm lists no such."""
+    asked = settings | settings.get("extra_body", {})
+    tiers = {asked.get("service_tier"), asked.get("speed")} - USUAL_TIERS
+    if not price or not any(price) or not tiers:
+        return price
+    entry, scaled = _listed(model), []
+    for side, dollars in zip(["input", "output"], price, strict=True):
+        usual = f"{side}_cost_per_token"
+        for tier in tiers:
+            if not (entry.get(usual) and entry.get(f"{usual}_{tier}")):
+                return None
+            dollars *= entry[f"{usual}_{tier}"] / entry[usual]
+        scaled.append(dollars)
+    return scaled[0], scaled[1]
 
 
 def count_tokens(messages: list[dict[str, str]]) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from ironylab.errors import DryRun, StudyError, note
 from ironylab.files.jsonl import Entry
 from ironylab.files.project import RECORDED, ROOT
-from ironylab.llm import cost, query
+from ironylab.llm import cost, provider, query
 from ironylab.llm.log import ResponseLog, request_key
 from ironylab.llm.presets import Preset, resolve, retirement_note
 from ironylab.llm.prompts import Call
@@ -30,6 +30,8 @@ class Session:
     patience: query.Patience = field(default_factory=query.Patience)
     budget: cost.Budget | None = None
     dry_run: bool = False
+    # Those of a session that names no model, and so replays whichever a design lists.
+    replay_settings: dict[str, Any] | None = None
     planned: list[Call] = field(default_factory=list)  # a dry run's calls, before its last ones
     _logs: dict[str, ResponseLog] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # presets that did not answer, and why
@@ -101,7 +103,7 @@ def open_session(
     logs: str | Path = ROOT / "data" / "responses",
     *,
     presets: Mapping[str, Model] = {},
-    recorded: Sequence[str] = (),
+    recorded: Sequence[str] | None = None,
     recordings: Path = RECORDED,
     record: bool = False,
     temperature: float = 0.0,
@@ -127,13 +129,13 @@ def open_session(
     presets : dict, optional
         A design's own ``models``, beside those of ``data/models.yml``.
     recorded : list of str, optional
-        The models to replay when `model` is empty.
+        The models to replay when `model` is empty. By default, all that the design lists.
     recordings : Path, optional
         The folder of the recorded models' logs.
     record : bool, optional
         Ask the recorded models whatever their logs lack.
     temperature : float, optional
-        It is dropped for a model that refuses it.
+        It is dropped for a model that takes none, as many that reason do not.
     settings : dict, optional
         Further litellm arguments, such as ``{"max_tokens": 2000}``.
     api_base : str, optional
@@ -162,15 +164,15 @@ def open_session(
     if len(price) not in (0, 2):
         raise StudyError("price is two numbers: dollars for a million tokens in, and out.")
     names = [model] if isinstance(model, str) and model else list(model)
-    models = {}
-    for rater, spec in resolve(names or list(recorded), presets).items():
-        complete = {"temperature": float(temperature), **spec.settings, **settings}
-        if names:
-            complete = query.live_settings(spec.model, api_base, complete)
-        own = {"settings": complete, "price": tuple(price) or spec.price}
-        models[rater] = spec.model_copy(update=own)
-    if names and (retired := retirement_note(models)):
-        note(retired)
+    defaults = {"temperature": float(temperature)}
+    models = with_settings(resolve(names or list(recorded or ()), presets), defaults, settings)
+    if names:
+        for spec in models.values():
+            spec.settings = query.live_settings(spec.model, api_base, spec.settings)
+            usual = provider.at_its_tier(spec.price, spec.model, spec.settings)
+            spec.price = (price[0], price[1]) if price else usual
+        if retired := retirement_note(models):
+            note(retired)
     return Session(
         models,
         Path(logs).expanduser() if names else recordings,
@@ -179,4 +181,15 @@ def open_session(
         patience=query.Patience(concurrency, retries, timeout),
         budget=cost.Budget(max_cost, models) if names and max_cost is not None else None,
         dry_run=dry_run,
+        replay_settings=None if names or recorded is not None else defaults | dict(settings),
     )
+
+
+def with_settings(
+    models: Mapping[str, Model], defaults: Mapping[str, Any], given: Mapping[str, Any] = {}
+) -> dict[str, Model]:
+    """Copies of the models. A model's own settings come before the defaults, and `given` first."""
+    return {
+        rater: spec.model_copy(update={"settings": {**defaults, **spec.settings, **given}})
+        for rater, spec in models.items()
+    }

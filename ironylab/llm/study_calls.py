@@ -1,6 +1,7 @@
 """A whole study's questions to models: which calls it takes, and what became of them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import pandas as pd
 
 from ironylab.errors import StudyError, note
 from ironylab.llm.chains import follow
-from ironylab.llm.prompts import Call, load_prompts, mode_of, plan_calls
+from ironylab.llm.presets import resolve
+from ironylab.llm.prompts import Call, as_files, load_prompts, mode_of, plan_calls
 from ironylab.llm.ratings import read_ratings
-from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session
+from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session, with_settings
 from ironylab.llm.strategies import DIRECT, load_strategies
 from ironylab.prose import count, listing
 from ironylab.ratings import with_panels
@@ -67,7 +69,10 @@ def rate_stories(
     >>> answers.groupby("mode")["rating"].count().to_dict()
     {'json': 700, 'logprobs': 700}
     """
-    prompts = [prompt] if isinstance(prompt, str | Path) and prompt else list(prompt)
+    prompts = as_files(prompt)
+    if session.replay_settings is not None:
+        listed = resolve([past.model for past in study.recorded], study.models)
+        session = replace(session, models=with_settings(listed, session.replay_settings))
     if not session.named:
         asked = recordings(study, strategy) if session.models else []
         return _ask(study, items, session, asked, prompts, repeats)
@@ -156,6 +161,11 @@ def _report_troubles(answers: pd.DataFrame, session: Session) -> None:
     reasons = answers.loc[answers["rating"].isna(), "missing_reason"]
     if unread := (~reasons.isin([FAILED, NOT_ASKED])).sum():
         note(f"{count(unread, 'rating')} could not be read from the replies; see missing_reason.")
+    different = answers.groupby(["rater", "panel", "task"], sort=False)["rating"].nunique()
+    constant = different[different == 1].reset_index()
+    for (rater, panel), rows in constant.groupby(["rater", "panel"]):
+        tasks = listing(rows["task"])
+        note(f"{rater} is constant in {panel}: it gives every story the same {tasks} rating.")
     for rater in answers.loc[answers["temperature"] == "refused", "rater"].unique():
         note(f"{rater} refused the temperature and was run without it, so its answers may vary.")
     if session.live and 0 < len(answers) == len(reasons):

@@ -8,7 +8,9 @@ from ironylab.study import Study
 # The last two are needs of the machine. A notebook that finds one lacking raises `Skipped`.
 type Need = Literal[
     "texts",
+    "our_stories",
     "models",
+    "real_models",
     "people",
     "validation",
     "answer_key",
@@ -31,8 +33,12 @@ def why_not(needs: Iterable[Need], design: Study, settings: Mapping[str, Any]) -
     lacking: dict[Need, str] = {}
     if not texts:
         lacking["texts"] = "the design names no stories"
-    if not (given & {"model", "model_ratings"} or recorded or simulated):
-        lacking["models"] = "there are no models (--model, --model-ratings)"
+    if not design.edition or "stimuli" in given:
+        lacking["our_stories"] = "the stories are not one of our editions"
+    if not (given & {"model", "model_ratings"} or recorded):
+        lacking["real_models"] = "there are no models (--model, --model-ratings)"
+        if not simulated:
+            lacking["models"] = lacking["real_models"]
     if not ("humans" in given or simulated_people):
         lacking["people"] = "there are no people (--humans)"
     if not design.grades:

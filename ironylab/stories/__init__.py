@@ -2,7 +2,7 @@
 
 from ironylab.stories.build import build_texts, deal_lists
 from ironylab.stories.checks import blind_labels, check_texts
-from ironylab.stories.stimuli import in_language, repeated_rows, unanalysed_texts
+from ironylab.stories.stimuli import fingerprint, in_language, repeated_rows, unanalysed_texts
 from ironylab.stories.textdiff import versions_table
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "build_texts",
     "check_texts",
     "deal_lists",
+    "fingerprint",
     "in_language",
     "repeated_rows",
     "unanalysed_texts",

@@ -234,5 +234,12 @@ def in_language(items: pd.DataFrame, language: str) -> pd.DataFrame:
 
 
 def fingerprint(text: str) -> str:
-    """Ties a label or a back-translation to the exact text that it was made from."""
+    """Make the hash that ties a label or a back-translation to the text it was made from.
+
+    Examples
+    --------
+    >>> from ironylab import stories
+    >>> stories.fingerprint("abc")
+    'ba7816bf8f01'
+    """
     return hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -1,6 +1,7 @@
 """Local models, tried on tiny ones of random weights."""
 
 import copy
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +12,7 @@ from support import SMALL_MODEL, rated
 
 from ironylab.errors import StudyError
 from ironylab.files.project import RECORDED
-from ironylab.llm import hub, local, weights
+from ironylab.llm import hub, local, provider, weights
 from ironylab.llm.decoding import render
 from ironylab.llm.engine import Engine
 from ironylab.llm.log import ResponseLog
@@ -59,6 +60,17 @@ def test_a_folder_is_a_model_and_new_weights_are_asked_anew(design, items, token
     transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path / "tiny")
     calls = calls_for(design, items[:1], f"local/{tmp_path}/tiny")[:1]
     assert set(rated(design, calls, tmp_path, live=False)["missing_reason"]) == {"not asked"}
+
+
+def test_a_model_answers_in_the_order_of_the_prompts_keys(design, items, tokenizer, tmp_path):
+    tokenizer.save_pretrained(tmp_path / "tiny")
+    config = transformers.GPT2Config(vocab_size=len(tokenizer), n_embd=8, n_layer=1, n_head=1)
+    transformers.GPT2LMHeadModel(config).save_pretrained(tmp_path / "tiny")
+    prompts = load_prompts(design, ["json"], "en", "data/stimuli/confirmation/irony_last.txt")
+    [call] = plan_calls(design, items[:1], f"local/{tmp_path}/tiny", prompts, {})
+    reply = provider.send(call.request, 60)["choices"][0]["message"]["content"]
+    keys = [task.key for task in design.tasks.values()]
+    assert list(json.loads(reply)) == [*keys[1:], "p_irony"]
 
 
 @pytest.mark.parametrize(

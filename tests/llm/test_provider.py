@@ -32,7 +32,7 @@ from ironylab.errors import DryRun, Note, OverBudget, StudyError
 from ironylab.llm import presets, provider
 from ironylab.llm.chains import follow
 from ironylab.llm.presets import resolve
-from ironylab.llm.prompts import load_prompts, plan_calls
+from ironylab.llm.prompts import Prompt, load_prompts, plan_calls
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import open_session
 from ironylab.llm.strategies import load_strategies
@@ -296,7 +296,8 @@ def test_logs_of_earlier_releases_still_answer(
     )
     [spec] = session.models.values()
     items = pd.DataFrame({"story": ["a", "b"], "text": ["First story.", "Second story."]})
-    items, prompts = items.assign(condition="x", language="en"), {mode: "Rate it.\n\n{story_text}"}
+    items = items.assign(condition="x", language="en")
+    prompts = [Prompt("mine", mode, "Rate it.\n\n{story_text}")]
     calls = plan_calls(design, items, spec.model, prompts, spec.settings, 1, model)
     direct = load_strategies(["direct"])["direct"]
     table = read_ratings(design, follow(session, [(call, direct) for call in calls]), session)
@@ -308,12 +309,43 @@ def test_a_replay_loads_neither_litellm_nor_torch():
 import sys
 from ironylab import llm, load_study, stories
 study = load_study()
-session = llm.open_session(recorded=[past.model for past in study.recorded])
+session = llm.open_session()
 ratings = llm.rate_stories(study, stories.build_texts(study), session)["rating"]
 assert len(ratings) >= 3500 and ratings.notna().all()
 assert not {"litellm", "torch"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("model", ["GPT-6-Luna", "openai/gpt-6-luna"])
+@pytest.mark.parametrize(
+    "settings, times",
+    [
+        ({"service_tier": "priority"}, 2),
+        ({"extra_body": {"service_tier": "priority"}}, 2),
+        ({"service_tier": "default"}, 1),
+    ],
+)
+def test_a_tier_of_service_counts_at_its_own_price(run, model, settings, times):
+    session = open_session([model], settings=settings, max_cost=1)
+    [tariff] = session.budget.tariffs.values()
+    assert tariff.cost(1e6, 1e6) == pytest.approx(times * (0.1 + 0.5))
+
+
+def test_a_tier_without_a_listed_price_needs_one_given(run):
+    with pytest.raises(StudyError, match="No price is known"):
+        run("GPT-4o", settings={"service_tier": "scale"}, max_cost=1)
+    assert len(run("GPT-4o", settings={"service_tier": "scale"}, max_cost=1, price=[1, 1])) == 5
+
+
+def test_the_manual_names_the_presets_that_get_no_temperature(run, server):
+    server.respond = in_its_protocol
+    table = run("current")
+    refused = set(table.query("temperature == 'refused'")["rater"])
+    manual = (RELEASED.parents[1] / "docs/models.md").read_text(encoding="utf-8")
+    [paragraph] = [line for line in manual.splitlines() if "takes no temperature" in line]
+    assert refused == {name for name in table["rater"] if name in paragraph}
+    assert len(refused) == 6
 
 
 def test_every_missing_key_is_named_before_any_call(run, server, monkeypatch):
