@@ -36,10 +36,11 @@ def test_each_prompt_makes_a_panel(rate, design):
         ("irony_last", "Models by JSON, irony_last (en)"): 10,
     }
     split = il.split_models(table, design)
-    assert split["panel"].unique().tolist() == ["fake", "fake (reworded)", "fake (irony_last)"]
+    names = ["openai/fake", "openai/fake (reworded)", "openai/fake (irony_last)"]
+    assert split["panel"].unique().tolist() == names
     assert il.split_models(split, design).equals(split)
-    assert set(il.main_models(table[::-1], design)["panel"]) == {"fake"}
-    assert set(il.main_models(table[10:], design)["panel"]) == {"fake (reworded)"}
+    assert set(il.main_models(table[::-1], design)["panel"]) == {names[0]}
+    assert set(il.main_models(table[10:], design)["panel"]) == {names[1]}
 
 
 def test_a_prompt_with_task_makes_a_call_for_each(rate, server):
