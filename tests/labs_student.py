@@ -1,5 +1,6 @@
 """A student at a notebook, for the labs' tests: a real IPython shell, in this process."""
 
+import html
 import sys
 import warnings
 from contextlib import contextmanager
@@ -10,10 +11,12 @@ import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
+from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from ironylab.labs import data, material, notebooks
+from ironylab.labs import data, exercises, material, notebooks, steps
 
+SOLVED = notebooks.solved()
 SOLUTIONS = {name: code for _, kind, name, code, _ in notebooks.steps() if kind == "exercise"}
 
 
@@ -31,11 +34,8 @@ def small_table(name):
 class Student:
     def __init__(self, shell, lab):
         self.shell = shell
-        solved = list(notebooks.solved().values())[lab - 1]
-        self.solved, self.cells = (
-            [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-            for notebook in (solved, notebooks.student_copy(solved))
-        )
+        own = [step for step in steps.steps() if step.lab == list(SOLVED)[lab - 1]]
+        self.solved, self.cells = [step.code for step in own], [step.blank for step in own]
         self.restart()
 
     def run(self, code):
@@ -44,6 +44,7 @@ class Student:
             self.result = self.shell.run_cell(code)
         plt.close("all")  # as a notebook does
         self.shown = [output.data for output in captured.outputs]
+        self.html = html.unescape("".join(bundle.get("text/html", "") for bundle in self.shown))
         return "\n".join([*(bundle["text/plain"] for bundle in self.shown), captured.stdout])
 
     def run_all(self):
@@ -80,6 +81,9 @@ def at_a_notebook():
     ):
         patch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # a shell replaces it
         patch.setattr(data, "_table", small_table)
+        patch.setattr(exercises, "_running", "")
+        # Laying out a still picture takes longer than all else that a cell does.
+        patch.setattr(Figure, "savefig", lambda *_, **__: None)
         patch.setattr(InteractiveShell, "enable_gui", lambda *_: None)
         shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         try:

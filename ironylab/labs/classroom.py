@@ -11,7 +11,7 @@ import pandas as pd
 
 from ironylab.errors import StudyError
 from ironylab.files.project import locate
-from ironylab.labs.design import HIGH, LOW, RATINGS
+from ironylab.labs.assumptions import HIGH, LOW, RATINGS
 from ironylab.prose import count
 from ironylab.readers.detect import gather
 from ironylab.readers.exports import read_export

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ironylab.errors import StudyError
 from ironylab.files.project import set_aside
-from ironylab.labs.design import RATINGS
+from ironylab.labs.assumptions import RATINGS
 from ironylab.labs.display import note, say
 from ironylab.prose import count, credit
 from ironylab.study import Study, load_study
@@ -81,6 +81,16 @@ def read_ratings(file: Path) -> pd.DataFrame | None:
     return None
 
 
+def _class_file() -> Path | None:
+    """The newest copy of the class's file. A browser saves a second one as ``… (1).csv``."""
+    pattern = CLASS_FILE.replace(".", "*.")
+    copies = [*FOLDER.glob(pattern), *Path().glob(pattern)]  # or it was put beside the notebook
+    newest = max(copies, key=lambda file: file.stat().st_mtime_ns, default=None)
+    if newest and copies != [FOLDER / CLASS_FILE]:
+        say(f"Reading `{newest.name}`, the newest file of the class's ratings.")
+    return newest
+
+
 def people(tasks: list[str], conditions: Iterable[str]) -> pd.DataFrame:
     """Read the class's ratings, or else let simulated people stand in. It says whose they are.
 
@@ -101,8 +111,8 @@ def people(tasks: list[str], conditions: Iterable[str]) -> pd.DataFrame:
     {...other ratings stand in...}
     300
     """
-    ratings, file = table("people"), FOLDER / CLASS_FILE
-    if not file.exists():
+    ratings, file = table("people"), _class_file()
+    if not file:
         note(f"There is no `data/{CLASS_FILE}`, so other ratings stand in for your class.")
     elif (own := read_ratings(file)) is not None:
         rated = set(zip(own["task"], own["condition"], strict=True))

@@ -21,10 +21,14 @@ def page(content: str, plain: str, **details: str) -> None:
     display(bundle, raw=True, metadata={"ironylab": details} if details else {})
 
 
+def passage(text: str) -> str:
+    """HTML that shows a text as it is. A click on it selects it all."""
+    return f'<pre style="white-space: pre-wrap; user-select: all">{html.escape(text)}</pre>'
+
+
 def folded(title: str, text: str) -> str:
-    """HTML that shows a text once its title is clicked. A click on the text selects it all."""
-    passage = f'<pre style="white-space: pre-wrap; user-select: all">{html.escape(text)}</pre>'
-    return f"<details><summary>{markup(title)}</summary>{passage}</details>"
+    """HTML that shows a passage once its title is clicked."""
+    return f"<details><summary>{markup(title)}</summary>{passage(text)}</details>"
 
 
 def say(sentence: str) -> None:

@@ -92,7 +92,7 @@ def _refuse_other_folders(out: Path, ratings: Sequence[str | Path]) -> None:
 
 def _copy_code(out: Path) -> None:
     """The package's modules, so that students need not install it."""
-    for file in PACKAGE.rglob("*.py"):
+    for file in [*PACKAGE.rglob("*.py"), *PACKAGE.glob("*.pyi")]:
         if not file.is_relative_to(TEMPLATE):
             with replacing(out / file.relative_to(PACKAGE.parent)) as partial:
                 shutil.copyfile(file, partial)

@@ -9,7 +9,7 @@ from ironylab import published
 from ironylab.errors import StudyError
 from ironylab.files.project import ROOT
 from ironylab.labs import notebooks
-from ironylab.labs.design import BASELINE, HIGH, LOW, RATINGS
+from ironylab.labs.assumptions import BASELINE, HIGH, LOW, RATINGS
 from ironylab.llm import read_prompts, study_calls
 from ironylab.ratings import split_models, with_panels
 from ironylab.simulate.raters import simulate_models, simulate_people

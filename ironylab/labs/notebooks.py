@@ -18,6 +18,8 @@ from ironylab.files.project import ROOT
 
 KINDS = ["exercise", "own", "catch-up", "show"]
 PLACE = re.compile(r'^labs\.(?:check|catch_up)\("([^"]+)"\)\Z', re.M)
+WHY = re.compile(r"^# Why: .*\n", re.M)  # shown only with the solution
+FIRST_NAME = re.compile(r"^(\w+) =", re.M)
 ROOM_FOR_NOTES = "*Your notes: double-click to write here.*"
 
 
@@ -38,7 +40,7 @@ def steps() -> Iterator[tuple[str, str, str, str, str]]:
     for lab, notebook in solved().items():
         for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
             kind = next((kind for kind in KINDS if tagged(cell, kind)), "given")
-            place = PLACE.search(cell.source)
+            place = (FIRST_NAME if kind == "own" else PLACE).search(cell.source)
             if kind in ("exercise", "catch-up") and not place:
                 raise StudyError(
                     f'{lab}, cell {cell.id}: it must end in labs.check("…") or labs.catch_up("…"). '
@@ -64,7 +66,8 @@ def blanked(code: str) -> str:
 
 def _as_set(exercise: str) -> str:
     """After a restart no code of ours is there to give a hint, but a traceback shows this line."""
-    return f"{blanked(exercise)}  # A NameError? Run the catch-up cell above, then this one again."
+    blank = blanked(WHY.sub("", exercise))
+    return f"{blank}  # A NameError? Run the catch-up cell above, then this one again."
 
 
 def student_copy(notebook: Any) -> Any:

@@ -6,26 +6,19 @@ Nothing here calls a model, or makes up what one would have said.
 import pandas as pd
 
 from ironylab.files.project import replacing
-from ironylab.labs import cells, data
-from ironylab.labs.design import RATINGS
+from ironylab.labs import data, steps
+from ironylab.labs.assumptions import RATINGS
 from ironylab.labs.display import folded, note, page, say
 from ironylab.llm.parse import read_json
 from ironylab.llm.prompts import STORY, TASKS
 
 PROMPT_FILE = data.MY_WORK / "my_prompt.txt"
 RUN_FILE = data.MY_WORK / "model_ratings.csv"
-ASK_AGAIN = "Ask again in a new conversation. If it happens again, make your prompt say"
-NEXT_STEPS = {
-    "no JSON answer": (
-        "Paste the model's whole reply, with its braces `{` and `}`. If it has none: "
-        f"{ASK_AGAIN} 'Reply with one JSON object and nothing else.'"
-    ),
-    "refused": "Ask again in a new conversation, or try another model.",
-    "not given": f"Is the whole reply pasted? If so: {ASK_AGAIN} 'Use exactly these five keys.'",
-}
-ON_THE_SCALE = f"{ASK_AGAIN} 'Give each key one number from 0 to 1.'"
-NEXT_STEPS |= dict.fromkeys(["out of range", "on another scale", "not a number"], ON_THE_SCALE)
-WHOLE_REPLY = "Paste one whole reply there, from its first character to its last, or ask again."
+NEXT_STEP = (
+    "Paste the whole reply, with its braces. If you did, ask again in a new conversation, and let "
+    "your prompt ask for one JSON object with these five keys, each a number from 0 to 1. Do not "
+    "correct a reply yourself."
+)
 
 
 def hand_over(prompt: str, story: str, conditions: list[str]) -> None:
@@ -64,7 +57,7 @@ def _save(prompt: str) -> None:
     """An earlier prompt is kept, and ours never takes the place of the student's."""
     content = f"{prompt.strip()}\n".encode()
     if PROMPT_FILE.exists() and PROMPT_FILE.read_bytes() != content:
-        if not cells.is_own_writing("prompt", prompt):
+        if not steps.is_own_writing("prompt", prompt):
             note(f"Below is our prompt. Yours is still in `{PROMPT_FILE.as_posix()}`.")
             return
         say(f"Your earlier prompt is kept as `{data.keep_earlier(PROMPT_FILE)}`.")
@@ -98,11 +91,7 @@ def _pasted(replies: dict[str, str], model: str, story: str) -> pd.DataFrame:
         straight = reply.replace("“", '"').replace("”", '"')  # editors curl quotation marks
         readings = read_json({"choices": [{"message": {"content": straight}}]}, keys)
         if reasons := sorted({reading.missing_reason for reading in readings} - {""}):
-            steps = dict.fromkeys(NEXT_STEPS.get(reason, WHOLE_REPLY) for reason in reasons)
-            note(
-                f"Ratings are missing from the reply to `{condition}`: {', '.join(reasons)}. "
-                f"{' '.join(steps)} Do not correct a reply yourself."
-            )
+            note(f"The reply to `{condition}` lacks ratings: {', '.join(reasons)}. {NEXT_STEP}")
         rows += [
             (name, "model", "collected", name, story, condition, task, reading.rating)
             for task, reading in zip(tasks, readings, strict=True)

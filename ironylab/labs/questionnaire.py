@@ -12,7 +12,7 @@ from IPython.display import display
 
 from ironylab.files.project import replacing
 from ironylab.labs import data
-from ironylab.labs.design import HIGH, LOW
+from ironylab.labs.assumptions import HIGH, LOW
 from ironylab.labs.display import markup, note, say
 from ironylab.prose import count
 

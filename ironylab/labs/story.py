@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ironylab.labs import cells, data
+from ironylab.labs import data, steps
 from ironylab.labs.display import page, say
 from ironylab.stories import versions_table
 
@@ -38,8 +38,8 @@ def show_variants(grades: Any, cues: Any, mechanisms: Any) -> None:
     {...0 of 14 variants are written...}
     """
     written = {"grades": grades, "cues": cues, "mechanisms": mechanisms}
-    if cells.is_own_writing("grades", grades):
-        written = {n: parts for n, parts in written.items() if cells.is_own_writing(n, parts)}
+    if steps.is_own_writing("grades", grades):
+        written = {n: parts for n, parts in written.items() if steps.is_own_writing(n, parts)}
     found, study = variants(*written.values()), data.study()
     say(f"{len(found)} of {len(study.conditions)} variants are written.")
     page(versions_table(found, study), "\n".join(f"{n}: {text}" for n, text in found.items()))

@@ -14,7 +14,7 @@ from ironylab.errors import StudyError
 from ironylab.files.project import ORIGINAL, ROOT, locate
 from ironylab.files.text import read_text, read_yaml
 from ironylab.stories.stimuli import fingerprint, unanalysed_texts
-from ironylab.study import MOST_POINTS, Scale, Study, worded
+from ironylab.study import MOST_POINTS, PAPERS_TASKS, Scale, Study, worded
 from ironylab.survey.ending import Ending
 
 UNFILLED = "[FILL IN"
@@ -143,7 +143,8 @@ def main_study(
         places = rng.permutation(len(both))
         places[: len(items)].sort()  # the list keeps its own order
         mixed.append(pd.concat([practice, both.iloc[places.argsort()]]).assign(list=number))
-    if not design.is_papers and words["instructions"] == _packaged(language)["instructions"]:
+    papers_questions = set(design.tasks) >= set(PAPERS_TASKS)  # which our instructions explain
+    if not papers_questions and words["instructions"] == _packaged(language)["instructions"]:
         told = [words["general_instructions"]]
         told += [words["practice_first"]] if len(practice) else []
         words = words | {"instructions": "\n\n".join(told)}

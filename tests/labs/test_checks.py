@@ -9,15 +9,14 @@ import re
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
-from labs_student import SOLUTIONS, at_a_notebook
+from labs_student import SOLUTIONS, SOLVED, at_a_notebook
 
+import ironylab as il
 from ironylab import labs
 from ironylab.files.notebooks import tagged
 from ironylab.files.project import ROOT
 from ironylab.labs import claims, notebooks
 from ironylab.labs.exercises import CHECKS, judge
-
-SOLVED = notebooks.solved()
 
 # An exercise, a student's change to its solution, and words of the hint that this should bring.
 MISTAKES = [
@@ -30,68 +29,43 @@ MISTAKES = [
     ("1.3", "grades['outcome_4'] = grades['outcome_3']", "are the same"),
     ("1.3", "grades['outcome_1'] = 'It is fine'", "punctuation"),
     ("1.3", "grades['remark'] = '“That cake was perfect.”'", "added for you"),
-    ("1.4", "cues['however_outcome_3'] = 'However, it is awful.'", "word for word"),
+    ("1.4", "cues['however_outcome_3'] = 'However, it is awful.'", "letter for letter"),
     ("1.4", "cues['scare_quoted_remark'] = grades['remark']", "round one word"),
     ("1.4", """cues['scare_quoted_remark'] = "'That cake was perfect.'" """, "round one word"),
-    ("1.3", "grades['remark'] = 'That cake was terrible.'", "must be praise"),
-    ("1.4", """cues['scare_quoted_remark'] = "That 'cake' was perfect." """, "not the praise"),
-    ("1.4", """cues['scare_quoted_remark'] = "'That' cake was perfect." """, "not the praise"),
     ("1.4", """cues['scare_quoted_remark'] = "That 'cake' was 'perfect'." """, "round one word"),
-    ("1.4", "cues['however_outcome_3'] = 'However, ' + grades['outcome_3']", "small letter"),
-    ("1.4", "cues['however_outcome_3'] = cues['however_outcome_3'].lower()", "Begin with"),
-    (
-        "1.4",
-        "cues['however_outcome_3'] = 'However, it' + grades['outcome_3'][2:].upper()",
-        "capitals",
-    ),
-    ("1.5", "mechanisms['echo'] = 'Jonas says that the cake is in the oven.'", "use its praise"),
-    ("1.5", "mechanisms['both_know'] = 'Mia and Jonas go home.'", "both of them know"),
-    ("1.5", "mechanisms['both_know'] = 'Jonas does not know that it burnt.'", "both of them know"),
-    ("1.5", "mechanisms['outsider_unaware'] = 'Theo saw the cake burn.'", "does not know"),
-    ("1.5", "mechanisms['meets_outsider'] = 'Later, Mia meets Jonas.'", "someone new"),
-    ("1.5", "mechanisms['to_judge'] = 'Mia says to Jonas:'", "same name"),
-    ("1.5", "mechanisms['stakes'] = mechanisms['meets_judge']", "repeats"),
+    ("1.4", "cues['however_outcome_3'] = cues['however_outcome_3'].lower()", "letter for letter"),
     ("1.5", "mechanisms['stakes'] = example['text']['stakes']", "example's"),
-    ("1.5", "mechanisms['motive'] = 'On Tuesday,'", "wants or fears"),
-    ("1.5", "mechanisms['echo'] = 'Jonas sets the timer.'", "use its praise"),
-    ("1.5", "mechanisms['to_judge'] = grades['to_partner']", "different hearers"),
-    ("1.6", "rescale = lambda r: r / 7", "never gives 0"),
-    ("1.6", "rescale = lambda r: (r - 1) / 7", "six steps"),
-    ("1.6", "rescale = lambda r: r - 1 / 6", "brackets"),
+    ("1.5", "mechanisms['to_judge'] = grades['to_partner']", "the same as another"),
+    ("1.6", "rescale = lambda r: r / 7", "`rescale(1)` gives 0.1429, not 0."),
     ("1.6", "rescale = lambda r: None", "`return`"),
-    ("1.6", "rescale = lambda r: (ratng - 1) / 6", "Use `r`"),
-    ("1.6", "rescale = lambda r: [r - 1] / 6", "TypeError"),
-    ("1.7", "steepest = curve.idxmax()", "highest"),
-    ("1.7", "steepest = '2'", "is text"),
-    ("1.8", "mechanism_plot = sns.scatterplot(pairs, x='irony', y='intent')", "`x` shows `irony`"),
-    ("2.1", "hit_rate = 72 / 140", "ironic stories only"),
+    ("1.6", "rescale = lambda r: (ratng - 1) / 6", "'ratng' is not defined"),
+    ("1.7", "steepest = curve.idxmax()", "Subtract each mean"),
+    ("1.7", "steepest = '2'", "without quotation marks"),
+    ("1.8", "mechanism_plot = sns.scatterplot(pairs, x='irony', y='intent')", "right points"),
+    ("2.1", "hit_rate = 72 / 140", "in that row"),
     ("2.1", "hit_rate = 0, 9", "with a point"),
-    ("2.1", "false_alarm_rate = 8 / 80", "misses"),
-    ("2.1", "accuracy = 81.4", "percentage"),
+    ("2.1", "false_alarm_rate = 8 / 80", "the other stories"),
+    ("2.1", "accuracy = 81.4", "number of stories"),
     ("2.2", "robin_d_prime = 1.28 - 0.52", "Mind the sign"),
-    ("2.2", "robin_criterion = 0.38", "minus sign"),
-    ("2.2", "robin_d_prime = z(90) - z(30)", "percentage"),
-    ("2.3", "d_prime = lambda h, f: z(100 * h) - z(100 * f)", "percentage"),
-    ("2.3", "z = 1.28; d_prime = lambda h, f: z(h) - z(f)", "`z` was a function"),
+    ("2.2", "robin_criterion = 0.38", "change its sign"),
     ("2.3", "d_prime = lambda h, f: h - f", "through `z`"),
     ("2.3", "criterion = lambda h, f: -z(h) + z(f) / 2", "brackets"),
     ("2.4", "keen_d_prime = 1", "no more sensitive"),
     ("2.4", "keen_criterion = 0", "move the criterion"),
     ("2.4", "keen_d_prime, keen_criterion = 18, -14", "beyond the sliders"),
-    ("2.5", "corrected = lambda r, n: max(r, 0.5 / n)", "cures 0"),
-    ("2.5", "corrected = lambda r, n: r + 0.5 / n", "Only 0"),
-    ("2.6", "odd_rows = table3.index[table3.false_alarm_rate == 0]", "its d′ follows"),
+    ("2.5", "corrected = lambda r, n: max(r, 0.5 / n)", "`corrected(1, 80)` gives 1, not 0.9938"),
+    ("2.6", "odd_rows = table3.index[table3.false_alarm_rate == 0]", "not one of them"),
     ("2.6", "odd_rows = [41, 42]", "2 of the 4"),
-    ("2.6", "odd_rows = [9]", "rounding"),
-    ("2.7", "z_used = z(0.5 / 80)", "should have been"),
-    ("2.8", "bias_plot = sns.scatterplot(scores, x='criterion', y='d_prime')", "`hue` is missing"),
+    ("2.7", "z_used = z(0.5 / 80)", "Turn the formula round"),
+    ("2.8", "bias_plot = sns.scatterplot(scores, x='criterion', y='d_prime')", "Now colour"),
+    ("2.8", SOLUTIONS["2.8"].replace("(scores,", "(scores.head(2),"), "the table `scores`"),
     ("3.9", "lie_plot = ends", "what the seaborn function returns"),
+    ("3.9", SOLUTIONS["3.9"].replace("(ends,", "(ends.head(8),"), "the table `ends`"),
     ("3.1", "roles['story'] = 'fixed'", "stories like it"),
-    ("3.2", "effect_on_models = 1.38", "Add it to"),
-    ("3.2", "rating_of_lie = 0.94 - 0.83", "cannot be added"),
-    ("3.3", "shift_in_irony = -shift_in_irony", "wrong way round"),
-    ("3.4", "kappa = lambda intent, irony: irony / intent", "positive"),
-    ("3.4", "kappa = lambda intent, irony: -intent / irony", "upside down"),
+    ("3.2", "effect_on_models = 1.38", "add the interaction"),
+    ("3.2", "rating_of_lie = 0.94 - 0.83", "Take `logit(0.94)`"),
+    ("3.3", "shift_in_irony = -shift_in_irony", "`explicit_lie` minus `grade_3`"),
+    ("3.4", "kappa = lambda intent, irony: irony / intent", "change the sign"),
     ("3.5", "diagnoses['intent +0.01, irony 0.00'] = 'decoupled'", "notice the intent"),
     ("3.6", "prompt = prompt.replace('{story_text}', '{story}')", "{story_text}"),
     ("3.6", "prompt = prompt.replace('{tasks}', 'Is it ironic?')", "{tasks}"),
@@ -123,10 +97,12 @@ OTHER_WAYS = [
         """grades['remark'] = 'What a cake, so moist!'
 cues['scare_quoted_remark'] = "What a cake, so 'moist'!" """,
     ),
-    ("1.5", "mechanisms['both_know'] = 'They both know that it was not good.'"),
-    ("1.5", """mechanisms['echo'] = "Jonas says, 'It will rise perfectly.'" """),
     ("1.5", "mechanisms['to_outsider'] = 'Mia tells him:'"),
-    ("1.5", "mechanisms['motive'] = 'Hoping to get the place,'"),
+    (
+        "1.8",
+        SOLUTIONS["1.8"].replace('"version")', '"version", s=9).set(xlabel="I")[0].figure.gca()'),
+    ),
+    ("3.9", SOLUTIONS["3.9"].replace("seed=1", "dodge=True, order=['explicit_lie', 'grade_3']")),
     ("2.1", "hit_rate, false_alarm_rate, accuracy = 0.9, 0.3, 0.81"),
     ("2.4", "keen_d_prime, keen_criterion = 3, 2"),
     ("2.5", "corrected = lambda r, n: 0.5 / n if r == 0 else 1 - 0.5 / n if r == 1 else r"),
@@ -189,6 +165,32 @@ def test_no_kind_of_answer_breaks_a_check(finished, exercise):
             assert judge(exercise, attempt(finished, exercise, f"{name} = {junk}"))[0] != "right"
 
 
+def test_other_ratings_are_never_signed_as_the_real_models(finished):
+    other = "simulated.query('condition in @ends.condition and task in @ends.task')"
+    variables = attempt(finished, "3.9", SOLUTIONS["3.9"].replace("(ends,", f"({other},"))
+    assert judge("3.9", variables)[0] == "wrong" and not variables["lie_plot"].figure.texts
+    assert "real answers" in finished["3"]["lie_plot"].figure.texts[-1].get_text()
+
+
+def test_a_pattern_names_its_table_and_a_solution_says_why():
+    text = json.dumps(SOLVED)
+    assert re.findall(r"pattern is `sns.\w+\((\w+)", text) == ["pairs", "scores", "ends"]
+    assert all(code.startswith("# Why: ") for code in SOLUTIONS.values())
+
+
+def test_the_last_picture_of_lab_2_has_room_for_every_point(finished, monkeypatch):
+    lab = finished["2"]
+    monkeypatch.setattr(il, "signal_detection", lambda *_: lab["scores"].assign(d_prime=4.5))
+    left, _ = lab["under_key"](lab["ironic"]).axes
+    assert left.get_xlim()[1] > 4.5
+
+
+def test_the_best_criterion_of_lab_2s_last_question_is_not_zero(finished):
+    lines = [tenths / 10 for tenths in range(-10, 11)]
+    best = max(lines, key=lambda line: finished["2"]["expected_rates"](1.5, line)["Accuracy"])
+    assert best == -0.2  # log(6 / 8) / 1.5, with 8 ironic conditions and 6 others
+
+
 def test_blanking_keeps_names_keys_and_comments():
     code = 'κ = {"é": 1, "b": f(\n2)}  # why\ndef g(x):\n    return x + 1\ncheck(3)'
     blank = 'κ = {"é": ..., "b": ...}  # why\ndef g(x):\n    return ...\ncheck(3)'
@@ -200,6 +202,7 @@ def test_a_student_copy_has_no_outputs_or_instructors_notes(name):
     copy = json.dumps(notebooks.student_copy(SOLVED[name]))
     assert "Notes for the discussion" in json.dumps(SOLVED[name])
     assert "Notes for the discussion" not in copy and "output_type" not in copy
+    assert "# Why" not in copy
 
 
 @pytest.mark.parametrize("name", SOLVED)

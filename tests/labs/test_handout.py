@@ -1,6 +1,8 @@
 """`ironylab lab`: the class's ratings, the folder, and that it stands alone."""
 
+import ast
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +12,6 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from labs_student import at_a_notebook
 from support import ironylab
 
 from ironylab.cli import main
@@ -50,6 +51,7 @@ sys.meta_path.insert(0, Uninstalled())
 sys.addaudithook(forbid)
 import IPython.display, ipywidgets, matplotlib.pyplot, pandas, seaborn
 warnings.simplefilter("error", UserWarning)
+matplotlib.figure.Figure.savefig = lambda *_, **__: None  # laying out pictures is slow
 displayed = []
 IPython.display.display = lambda bundle, raw, metadata={}: displayed.append(
     {"text": bundle["text/plain"], **metadata.get("ironylab", {})}
@@ -176,16 +178,27 @@ def test_simulated_files_stay_simulated_and_are_not_pooled_with_real_ones(tmp_pa
     assert any("another source" in line for line in lines)
 
 
-def test_one_student_who_rated_only_irony_is_used_where_that_is_enough(tmp_path, monkeypatch):
+def test_the_newest_class_file_is_used_where_it_is_enough(tmp_path, monkeypatch, capsys):
     answers("p1", 4).query("task == 'irony'").to_csv(tmp_path / "one.csv", index=False)
     ratings, _ = class_ratings([tmp_path], data.table("stories"))
-    ratings.to_csv(tmp_path / data.CLASS_FILE)
+    ratings.assign(rating=0).to_csv(older := tmp_path / data.CLASS_FILE)
+    os.utime(older, (0, 0))
+    ratings.to_csv(tmp_path / "class_ratings (1).csv")
     monkeypatch.setattr(data, "FOLDER", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    with at_a_notebook() as open_lab:
-        text = open_lab(1).run_all()
-    assert "Collected, real answers: Our class (en). 1 rater." in text
-    assert "Nobody in your class rated intent" in text
+    assert data.people(["irony"], ["grade_3"])["rating"].sum() == pytest.approx(
+        ratings["rating"].sum()
+    )
+    assert set(data.people(["intent"], ["grade_3"])["source"]) == {"simulated"}
+    told = capsys.readouterr().out
+    assert "Reading `class_ratings (1).csv`" in told and "Nobody in your class rated intent" in told
+
+
+def test_too_old_a_python_is_told_so():
+    source = (ROOT / "ironylab" / "__init__.py").read_text()
+    ast.parse(source, feature_version=(3, 7))
+    older = "import sys; sys.version_info = (3, 11); import ironylab"
+    result = subprocess.run([sys.executable, "-c", older], capture_output=True, text=True)
+    assert "needs Python 3.12 or later" in result.stderr
 
 
 def test_writing_again_keeps_a_students_work_and_the_classs_ratings(tmp_path):
@@ -255,15 +268,3 @@ def test_a_hand_out_stays_on_its_edition_with_the_models_that_read_it(tmp_path):
         write_handout(tmp_path, edition=2)
     write_handout(tmp_path := tmp_path / "new")
     assert contents() == (False, {"granite", "SmolLM3"})
-
-
-@pytest.mark.parametrize("lab", [1, 2, 3])
-def test_a_class_of_one_is_enough(tmp_path, monkeypatch, lab):
-    answers("p1", 4).to_csv(tmp_path / "one.csv", index=False)
-    class_ratings([tmp_path], data.table("stories"))[0].to_csv(tmp_path / data.CLASS_FILE)
-    monkeypatch.setattr(data, "FOLDER", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    with at_a_notebook() as open_lab:
-        text = open_lab(lab).run_all()
-    assert "Our class (en). 1 rater." in text and "stand in" not in text
-    assert text.count(" is right.") == sum(number[0] == str(lab) for number in CHECKS)

@@ -114,7 +114,7 @@ def test_pasted_replies_are_read_and_nothing_is_filled_in(shown):
     notes = " ".join(bundle["text/plain"] for bundle in shown)
     assert "No reply is pasted for `explicit_unshared`" in notes
     assert "out of range" in notes and "no JSON answer" in notes
-    assert "one number from 0 to 1" in notes and "Paste the model's whole reply" in notes
+    assert "Paste the whole reply" in notes
 
 
 def test_without_replies_only_real_answers_stand_in_and_say_so(shown):

@@ -1,21 +1,25 @@
-"""What the checks share: reading a beginner's answer, and naming the mistake behind it."""
+"""What the checks share: reading a beginner's answer, and comparing it with ours."""
 
-import inspect
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
-from ironylab.labs import slips
 from ironylab.labs.display import sign
 from ironylab.prose import listing
 
 type Check = Callable[..., str]
 type Formula = Callable[..., Any]
+type Point = tuple[float | str, float]
 
 
 class Hint(Exception):
@@ -33,19 +37,11 @@ def refuse_blank(name: str, value: Any) -> None:
 
 
 def as_number(name: str, value: Any) -> float:
-    if isinstance(value, str):
-        raise Hint(f"`{name}` is text. Write a number or a calculation, without quotation marks.")
-    if isinstance(value, tuple):
-        raise Hint(f"`{name}` has a comma in it. Python writes decimals with a point: 0.5.")
-    if isinstance(value, list | set):
-        raise Hint(f"`{name}` should be one number. In a calculation, use round brackets only.")
-    if isinstance(value, Real) and math.isnan(value):
+    if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
         raise Hint(
-            f"`{name}` is not a number (nan). `z` and `logit` give that for a percentage: they "
-            "take a share from 0 to 1, so 90% is `0.9`."
+            f"`{name}` is `{value!r:.40}`, and should be one number, like `0.5`: with a point, and "
+            "without quotation marks."
         )
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-        raise Hint(f"`{name}` should be one number.")
     return float(value)
 
 
@@ -74,80 +70,63 @@ def choices(name: str, value: Any, allowed: list[str], key: Mapping[str, tuple[s
             raise Hint(f"Look again at {place}. {key[line][1]}")
 
 
-def near(
-    name: str, value: Any, right: float, mistakes: list[tuple[float, str]], otherwise: str
-) -> None:
+def near(name: str, value: Any, right: float, hint: str) -> None:
     """Accept the right number, also if it was worked out from numbers with two decimals."""
     given = as_number(name, value)
-    for candidate, hint in [(right, ""), *mistakes, (given, otherwise)]:
-        if math.isclose(given, candidate, abs_tol=0.0101, rel_tol=0.004):
-            if hint:
-                raise Hint(f"`{name}` is {given:.3g}. {hint}")
-            return
-
-
-def plotted(name: str, ax: Any, table: pd.DataFrame, title: str, **columns: str) -> None:
-    """Check a seaborn plot by the columns that it names, and write its sources under it."""
-    if not isinstance(ax, Axes):
-        raise Hint(f"`{name}` should be what the seaborn function returns: `{name} = sns.…(…)`.")
-    if not (figure := ax.figure.figure).get_label():
-        sign(figure, title, table)
-    legend = ax.get_legend()
-    if legend:
-        sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5))  # or it looks like more dots
-    hue = legend.get_title().get_text() if legend else ""
-    for argument, used in {"x": ax.get_xlabel(), "y": ax.get_ylabel(), "hue": hue}.items():
-        if used != columns[argument]:
-            now = f"shows `{used}`" if used else "is missing"
-            raise Hint(
-                f'`{argument}` {now}. Give it a column, as `{argument}="{columns[argument]}"`.'
-            )
+    if not math.isclose(given, right, abs_tol=0.0101, rel_tol=0.004):
+        raise Hint(f"`{name}` is {given:.3g}. {hint}")
 
 
 def behaves(
-    name: str,
-    function: Any,
-    cases: Sequence[tuple[float, ...]],
-    right: Formula,
-    mistakes: list[tuple[Formula, str]],
-    otherwise: str,
+    name: str, function: Any, cases: Sequence[tuple[float, ...]], right: Formula, hint: str
 ) -> None:
-    """Compare a student's function with the right one, and then with typical wrong ones."""
-    results = [_result(name, function, case) for case in cases]
-
-    def misses(formula: Formula) -> list[int]:
-        agree = [
-            math.isclose(r, formula(*c), abs_tol=1e-3) for r, c in zip(results, cases, strict=True)
-        ]
-        return [index for index, same in enumerate(agree) if not same]
-
-    if wrong := misses(right):
-        case, result = cases[wrong[0]], results[wrong[0]]
-        hint = next((hint for formula, hint in mistakes if not misses(formula)), otherwise)
-        raise Hint(f"`{_call(name, case)}` gives {result:.4g}, not {right(*case):.4g}. {hint}")
-
-
-def _call(name: str, case: tuple[float, ...]) -> str:
-    return f"{name}({', '.join(f'{value:g}' for value in case)})"
-
-
-def _result(name: str, function: Any, case: tuple[float, ...]) -> float:
+    """Compare a student's function with the right one, and show a case in which they differ."""
     if not callable(function):
         raise Hint(f"`{name}` should be a function: keep the line that begins with `def`.")
-    try:
-        result = function(*case)
-    except Exception as error:  # whatever a beginner's code does, it deserves a sentence
-        advice = slips.hint(error, given=["z"])
-        if isinstance(error, NameError) and error.name != "z":
-            inputs = inspect.signature(function).parameters
-            advice = (
-                f"Nothing is called `{error.name}`. Use `{'` and `'.join(inputs)}`, so spelled."
-            )
-        raise Hint(f"`{_call(name, case)}` stops with a {type(error).__name__}. {advice}") from None
-    if result is ...:
-        raise Blank(f"In `{name}`, put your formula in place of the three dots after `return`.")
-    if result is None:
-        raise Hint(f"`{name}` gives nothing back. Its formula must follow the word `return`.")
-    if isinstance(result, Real) and math.isinf(result):
-        return float(result)
-    return as_number(_call(name, case), result)
+    for case in cases:
+        call = f"{name}({', '.join(map(str, case))})"
+        try:
+            result = function(*case)
+        except Exception as error:  # whatever a beginner's code does, it deserves a sentence
+            raise Hint(f"`{call}` stops with a {type(error).__name__}: {error}.") from None
+        if result is ...:
+            raise Blank(f"In `{name}`, put your formula in place of the three dots after `return`.")
+        if result is None:
+            raise Hint(f"`{name}` gives nothing back. Its formula must follow the word `return`.")
+        if not math.isclose(as_number(call, result), right(*case), abs_tol=1e-3):
+            raise Hint(f"`{call}` gives {result:.4g}, not {right(*case):.4g}. {hint}")
+
+
+def plotted(
+    name: str, ax: Any, plot: Formula, table: pd.DataFrame, title: str, hint: str, **columns: str
+) -> None:
+    """Compare a plot's points with those of our own. Only then is it signed with their sources."""
+    if not isinstance(ax, Axes):
+        raise Hint(f"`{name}` should be what the seaborn function returns: `{name} = sns.…(…)`.")
+    if ax.get_legend():
+        sns.move_legend(ax, "center left", bbox_to_anchor=(1, 0.5))  # or it looks like more dots
+    theirs, ours = _points(ax), _points(plot(table, **columns, ax=Figure().subplots()))
+    if set().union(*theirs) != set().union(*ours):
+        raise Hint(f"These are not the right points. {hint}")
+    if theirs != ours:
+        raise Hint(f'The points are right. Now colour them with `hue="{columns["hue"]}"`.')
+    if not ax.figure.figure.get_label():
+        sign(ax.figure.figure, title, table)
+
+
+def _points(ax: Axes) -> set[frozenset[Point]]:
+    """The points of a scatter plot or a point plot, grouped by their colours."""
+    marks = []
+    for dots in ax.collections:
+        colours = itertools.cycle(dots.get_facecolor())
+        marks += zip(colours, np.asarray(dots.get_offsets()), strict=False)
+    for line in ax.lines:
+        if line.get_marker() != "None":  # those without are error bars
+            marks += [(line.get_color(), point) for point in np.asarray(line.get_xydata())]
+    categories = ax.xaxis.get_major_formatter() if ax.xaxis.have_units() else None
+    groups = defaultdict(set)
+    for colour, (x, y) in marks:
+        if math.isfinite(x + y):
+            across = categories(round(x)) if categories else round(x, 6)
+            groups[to_hex(colour)].add((across, round(y, 6)))
+    return set(map(frozenset, groups.values()))

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
 from scipy.special import ndtri as z
 
 from ironylab.labs import data
@@ -21,69 +22,31 @@ def _counts(answers: pd.DataFrame) -> tuple[int, int, int, int]:
 
 def three_rates(answers: pd.DataFrame, hit_rate: Any, false_alarm_rate: Any, accuracy: Any) -> str:
     hits, misses, alarms, rejections = _counts(answers)
-    signal, noise = hits + misses, alarms + rejections
-    share = "Give a share from 0 to 1, not a percentage."
-    mistakes = [
-        (hits / (signal + noise), "Divide by the ironic stories only, not by all of them."),
-        (hits / (hits + alarms), "That is a share of the yes answers. Divide along the row."),
-        (100 * hits / signal, share),
-    ]
-    near("hit_rate", hit_rate, hits / signal, mistakes, "How many ironic stories got a yes?")
-    mistakes = [
-        (alarms / (signal + noise), "Divide by the stories that are not ironic, not by all."),
-        (misses / signal, "Those are the misses. A false alarm is a yes where no is right."),
-        (100 * alarms / noise, share),
-    ]
-    otherwise = "Of the stories that are not ironic, what share got a yes?"
-    near("false_alarm_rate", false_alarm_rate, alarms / noise, mistakes, otherwise)
-    right = (hits + rejections) / (signal + noise)
-    mistakes = [(hits / (signal + noise), "A no can be right too."), (100 * right, share)]
-    near("accuracy", accuracy, right, mistakes, "Add the two kinds of right answer first.")
+    hint = "Divide the yes answers to ironic stories by all the answers in that row."
+    near("hit_rate", hit_rate, hits / (hits + misses), hint)
+    hint = "Divide the yes answers to the other stories by all the answers in that row."
+    near("false_alarm_rate", false_alarm_rate, alarms / (alarms + rejections), hint)
+    hint = "Add the hits and the correct rejections, and divide by the number of stories."
+    near("accuracy", accuracy, (hits + rejections) / answers.sum().sum(), hint)
     return "Accuracy is one number made from two, and it hides which kind of error was made."
 
 
 def by_hand(answers: pd.DataFrame, robin_d_prime: Any, robin_criterion: Any) -> str:
     hits, misses, alarms, rejections = _counts(answers)
-    h, f = hits / (hits + misses), alarms / (alarms + rejections)
-    mistakes = [
-        (h - f, "Look each rate up in the table of z first."),
-        (z(h) + z(f), "Mind the sign: subtracting a negative number adds."),
-        (z(f) - z(h), "The hits come first."),
-    ]
-    otherwise = "Look up z for each of Robin's two rates, and use the formula above."
-    near("robin_d_prime", robin_d_prime, formulas.d_prime(h, f), mistakes, otherwise)
-    c = formulas.criterion(h, f)
-    mistakes = [(-c, "The formula begins with a minus sign."), (2 * c, "Halve the sum.")]
-    near("robin_criterion", robin_criterion, c, mistakes, otherwise)
-    return f"Robin tells the stories apart, and leans a little to {'yes' if c < 0 else 'no'}."
+    rates = hits / (hits + misses), alarms / (alarms + rejections)
+    hint = "Look up z for Robin's two rates. Mind the signs: subtracting a negative number adds."
+    near("robin_d_prime", robin_d_prime, formulas.d_prime(*rates), hint)
+    criterion = formulas.criterion(*rates)
+    hint = "Add the two values of z, each with its sign. Then halve the sum, and change its sign."
+    near("robin_criterion", robin_criterion, criterion, hint)
+    return f"Robin tells the stories apart, and leans to {'yes' if criterion < 0 else 'no'}."
 
 
 def two_formulas(d_prime: Any, criterion: Any) -> str:
-    otherwise = "Copy the formula above, with `z(hit_rate)` for z(H)."
-    behaves(
-        "d_prime",
-        d_prime,
-        RATES,
-        formulas.d_prime,
-        [
-            (lambda h, f: h - f, "Put each rate through `z` first."),
-            (lambda h, f: z(f) - z(h), "The hits come first."),
-            (lambda h, f: z(h) + z(f), "d′ is a distance, so subtract."),
-        ],
-        otherwise,
-    )
-    behaves(
-        "criterion",
-        criterion,
-        RATES,
-        formulas.criterion,
-        [
-            (lambda h, f: (z(h) + z(f)) / 2, "The formula begins with a minus sign."),
-            (lambda h, f: -(z(h) + z(f)), "Halve the sum."),
-            (lambda h, f: -z(h) + z(f) / 2, "Put brackets round the sum."),
-        ],
-        otherwise,
-    )
+    hint = "Put each rate through `z`, and take the false alarms' from the hits'."
+    behaves("d_prime", d_prime, RATES, formulas.d_prime, hint)
+    hint = "The formula has a minus sign in front, and needs brackets round the sum."
+    behaves("criterion", criterion, RATES, formulas.criterion, hint)
     return "You can now do this for any rater."
 
 
@@ -107,19 +70,9 @@ def keen_but_wrong(expected_rates: Any, keen_d_prime: Any, keen_criterion: Any) 
 
 
 def half_an_answer(corrected: Any) -> str:
-    behaves(
-        "corrected",
-        corrected,
-        [(0, 80), (1, 80), (0, 20), (1, 20), (0.75, 60)],
-        lambda rate, n: float(formulas.rate(rate * n, n)),
-        [
-            (lambda r, n: max(r, 0.5 / n), "That cures 0. A rate of 1 must come down as well."),
-            (lambda r, n: min(r, 1 - 0.5 / n), "That cures 1. A rate of 0 must go up as well."),
-            (lambda r, n: min(max(r, 1 / n), 1 - 1 / n), "That is a whole answer; use half."),
-            (lambda r, n: r + 0.5 / n, "Only 0 goes up. 1 comes down, and the rest stay."),
-        ],
-        "Use `max` to keep the rate above `0.5 / n`, then `min` to keep it below `1 - 0.5 / n`.",
-    )
+    cases = [(0, 80), (1, 80), (0, 20), (1, 20), (0.75, 60)]
+    hint = "Use `max` to keep the rate above `0.5 / n`, then `min` to keep it below `1 - 0.5 / n`."
+    behaves("corrected", corrected, cases, lambda rate, n: formulas.rate(rate * n, n), hint)
     return "No rate is 0 or 1 any more, so no z is infinite."
 
 
@@ -136,12 +89,8 @@ def the_odd_rows(odd_rows: Any) -> str:
         raise Hint("Write the row numbers between square brackets, like this: `[1, 2, 3, 4]`.")
     given = {as_number("odd_rows", row) for row in odd_rows}
     odd = table[table["odd"]]
-    for row in sorted(given - set(odd.index)):
-        if row not in table.index:
-            raise Hint(f"There is no row {row:g}; they run from 1 to {len(table)}.")
-        if table.loc[row, "false_alarm_rate"] == 0:
-            raise Hint(f"Row {row:g} has no false alarms, but its d′ follows. Compare the two d′.")
-        raise Hint(f"In row {row:g}, rounding explains the gap. Look for gaps above {ROUNDING}.")
+    if wrong := given - set(odd.index):
+        raise Hint(f"Row {min(wrong):g} is not one of them. Compare its two values of d′.")
     if len(given) < len(odd):
         raise Hint(f"You have {len(given)} of the {len(odd)}. Look through all five questions.")
     return f"All belong to {listing(odd['group'].unique())}. What else have they in common?"
@@ -155,8 +104,6 @@ def the_slip(z_used: Any) -> str:
             "A z of 0 belongs to a rate of one half: these rows read as if a model with no false "
             "alarm had made one every second time. The paper does not say how that came about."
         )
-    if value < -2:
-        raise Hint("That is about what it should have been. Which value gives the printed d′?")
     raise Hint(
         "Turn the formula round: z(F) = z(H) − d′. Take the printed d′ of one of the four rows."
     )
@@ -164,7 +111,9 @@ def the_slip(z_used: Any) -> str:
 
 def own_scatter(scores: pd.DataFrame, bias_plot: Any) -> str:
     title = "Sensitivity against bias"
-    plotted("bias_plot", bias_plot, scores, title, x="criterion", y="d_prime", hue="panel")
+    hint = 'Draw the table `scores`, with `x="criterion"` and `y="d_prime"`.'
+    columns = {"x": "criterion", "y": "d_prime", "hue": "panel"}
+    plotted("bias_plot", bias_plot, sns.scatterplot, scores, title, hint, **columns)
     return "Higher is more sensitive, and further left is readier to say yes."
 
 

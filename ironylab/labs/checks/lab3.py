@@ -1,16 +1,18 @@
 """Lab 3: do models reason as we do?"""
 
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
 from scipy.special import expit, logit
 
 from ironylab.labs import claims, data
+from ironylab.labs.assumptions import BASELINE
 from ironylab.labs.checks.hints import Check, Hint, behaves, choices, near, plotted
-from ironylab.labs.design import BASELINE
 from ironylab.llm.prompts import QUESTION, STORY, TASKS
-from ironylab.prose import interval, listing, number
+from ironylab.prose import listing
 
 
 def fixed_or_random(roles: Any) -> str:
@@ -25,51 +27,27 @@ def fixed_or_random(roles: Any) -> str:
 
 
 def total_effect(effects: pd.DataFrame, effect_on_models: Any, rating_of_lie: Any) -> str:
-    main, interaction = effects.loc["irony"]
-    total = main + interaction
-    mistakes = [
-        (interaction, "That is only how much the models differ. Add it to the effect on people."),
-        (main - interaction, "An interaction is added, whatever its sign."),
-        (effects.loc["intent"].sum(), "That is the row for intent; take the one for irony."),
-    ]
-    near("effect_on_models", effect_on_models, total, mistakes, "Add the two numbers for irony.")
+    total = effects.loc["irony"].sum()
+    hint = "In the row for irony, add the interaction to the effect on people."
+    near("effect_on_models", effect_on_models, total, hint)
     rating = expit(logit(0.94) + total)
-    mistakes = [
-        (0.94 + total, "Log-odds cannot be added to a rating. Turn 0.94 into log-odds first."),
-        (logit(0.94) + total, "Those are still log-odds. Turn them back with `expit`."),
-        (expit(total), "That starts from a rating of 0.5. Start from `logit(0.94)`."),
-        (expit(0.94 + total), "Turn 0.94 into log-odds with `logit` before you add."),
-    ]
-    otherwise = "Take `logit(0.94)`, add the effect, and put the sum through `expit`."
-    near("rating_of_lie", rating_of_lie, rating, mistakes, otherwise)
-    return f"An effect of {number(total)} in log-odds moves this rating only to {number(rating)}."
+    hint = "Take `logit(0.94)`, add the effect on models, and put the sum through `expit`."
+    near("rating_of_lie", rating_of_lie, rating, hint)
+    return f"An effect of {total:.2f} in log-odds moves this rating only to {rating:.2f}."
 
 
 def one_arrow(means: pd.DataFrame, shift_in_intent: Any, shift_in_irony: Any) -> str:
+    shifts = means.loc["explicit_lie"] - means.loc[BASELINE]
     for task, given in [("intent", shift_in_intent), ("irony", shift_in_irony)]:
-        plain, lie = means.loc[[BASELINE, "explicit_lie"], task]
-        mistakes = [
-            (plain - lie, "The sign is the wrong way round: it is the lie minus the baseline."),
-            (lie, "That is the mean itself. Subtract the baseline, `grade_3`."),
-        ]
-        otherwise = f"In the column {task}, subtract `grade_3` from `explicit_lie`."
-        near(f"shift_in_{task}", given, lie - plain, mistakes, otherwise)
+        hint = f"In the column {task}, work out `explicit_lie` minus `{BASELINE}`."
+        near(f"shift_in_{task}", given, shifts[task], hint)
     return "These two numbers are the tip of one arrow in the next picture."
 
 
 def coupling(kappa: Any) -> str:
-    behaves(
-        "kappa",
-        kappa,
-        [(0.5, -0.25), (0.8, -0.1), (0.4, 0.1)],
-        lambda intent, irony: -irony / intent,
-        [
-            (lambda intent, irony: irony / intent, "A fall in irony should make κ positive."),
-            (lambda intent, irony: -intent / irony, "It is upside down: divide by the intent."),
-            (lambda intent, irony: abs(irony / intent), "If irony rises, κ must be negative."),
-        ],
-        "Divide the shift in irony by the shift in intent, and change the sign.",
-    )
+    cases = [(0.5, -0.25), (0.8, -0.1), (0.4, 0.1)]
+    hint = "Divide the shift in irony by the shift in intent, and change the sign."
+    behaves("kappa", kappa, cases, lambda intent, irony: -irony / intent, hint)
     return "A diagonal arrow has κ = 1, and a flat one κ = 0."
 
 
@@ -109,7 +87,7 @@ def own_prompt(prompt: Any) -> str:
 
 def _verdict(name: str, given: Any, table: pd.DataFrame, measure: str, below: float) -> str:
     row, right = table.iloc[0], claims.verdicts(table, measure, below).iloc[0]
-    ends = interval(row[f"{measure}_low"], row[f"{measure}_high"])
+    ends = f"{row[f'{measure}_low']:.2f} to {row[f'{measure}_high']:.2f}"
     advice = f"The status is ok, so read the interval ({ends}). Where does it lie against {below}?"
     if right == "untestable":
         advice = "Read the status first. Unless it is ok, the numbers beside it are no evidence."
@@ -133,7 +111,10 @@ def claim_of_decoupling(decoupling: pd.DataFrame, verdict_on_kappa: Any) -> str:
 
 def own_lines(ends: pd.DataFrame, lie_plot: Any) -> str:
     title = "From plain irony to a lie, with 95% intervals over stories"
-    plotted("lie_plot", lie_plot, ends, title, x="condition", y="rating", hue="task")
+    hint = 'Draw the table `ends`, with `x="condition"`, `y="rating"` and `hue="task"`.'
+    columns = {"x": "condition", "y": "rating", "hue": "task"}
+    means = partial(sns.pointplot, errorbar=None)
+    plotted("lie_plot", lie_plot, means, ends, title, hint, **columns)
     lie_plot.set_ylim(-0.04, 1.04)  # the whole scale, so that a small rise looks small
     return "Look where each line starts: from yes to more yes is not a change of mind."
 
