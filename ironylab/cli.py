@@ -67,6 +67,7 @@ LAB = """Write the labs' hand-out folder, which needs no R, torch, litellm, key 
 
   ironylab lab --out handout                     with the shipped data
   ironylab lab --out handout --ratings answers   with the class's own ratings
+  ironylab lab --progress journals               how they got on, from their my_cells.log files
 """
 
 
@@ -176,6 +177,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     flags(add, ["codebook", "encoding", "edition"])
     add("--solutions", action="store_true", help="add the solved notebooks")
+    add("--progress", type=Path, metavar="DIR", help="sum up the journals that students handed in")
     return parser
 
 
@@ -246,10 +248,13 @@ def share(results: Path, out: Path, own_stimuli: bool) -> None:
     print(f"The dataset is in {out}. Read it through before you publish it.")
 
 
-def lab(out: Path, **options: Any) -> None:
+def lab(out: Path, progress: Path | None = None, **options: Any) -> None:
     from ironylab.labs.handout import write_handout
+    from ironylab.labs.progress import describe_progress
 
-    print(*write_handout(out, **options), sep="\n")
+    if progress and any(options.values()):
+        raise StudyError("--progress writes no hand-out; give it without other options.")
+    print(*(describe_progress(progress) if progress else write_handout(out, **options)), sep="\n")
 
 
 @contextmanager
