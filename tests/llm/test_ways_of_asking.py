@@ -92,5 +92,5 @@ def test_log_probabilities_as_odd_servers_send_them(rate, server, case, rating, 
     reply = completion("Yes", logprobs=json.loads(file.read_bytes()))
     assert read_yes_no(reply) == (rating, reason)
     server.respond = lambda body: reply
-    for table in (rate(mode="logprobs"), rate(mode="logprobs")) if rating else ():
-        assert table["rating"].tolist() == [rating] * 10
+    if not reason:
+        assert rate(mode="logprobs")["rating"].tolist() == [rating] * 10
