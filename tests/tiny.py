@@ -5,8 +5,8 @@ import sys
 
 import nbformat
 import pytest
+from cells import without_a_kernel
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from papermill import PapermillExecutionError
 
 from ironylab import cli
 from ironylab.files.project import ROOT
@@ -67,28 +67,14 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
-def in_this_process(source, values):
-    """What papermill would give, less the outputs and the second that a kernel takes."""
-    notebook, variables = nbformat.read(source, 4), {}
-    for number, cell in enumerate(notebook.cells[1:-1]):
-        try:
-            exec(cell.source, variables)
-        except Exception as error:
-            failure = [type(error).__name__, str(error), []]
-            return notebook, PapermillExecutionError(number, number, cell.source, *failure)
-        if number == 0:
-            variables |= values
-    return notebook, None
-
-
 @pytest.fixture
 def run(project, capsys, monkeypatch, request):
     """`ironylab run` in that project; gives what it printed. A test may ask for real `kernels`."""
     if "kernels" not in request.fixturenames:
-        monkeypatch.setattr(execute, "_papermill", in_this_process)
+        monkeypatch.setattr(execute, "_papermill", without_a_kernel)
 
     def run(*arguments, status=0):
-        found = cli.main(["run", *map(str, arguments)])
+        found = cli.main(["run", *map(str, arguments), "--jobs", "1"])
         said = "".join(capsys.readouterr())
         assert found == status, said
         return said

@@ -2,8 +2,9 @@
 
 from ironylab.outside.asking import judge_items, rate_replies, rate_scenarios, recorded
 from ironylab.outside.baselines import train_baseline
-from ironylab.outside.compare import detect, detection_gap
+from ironylab.outside.compare import detect, detection_gap, mcnemar_test
 from ironylab.outside.corpora import read_benchmark, read_logs
+from ironylab.outside.plots import plot_intervals
 from ironylab.outside.probes import probe, recorded_ratings
 from ironylab.outside.public import public_files
 
@@ -11,6 +12,8 @@ __all__ = [
     "detect",
     "detection_gap",
     "judge_items",
+    "mcnemar_test",
+    "plot_intervals",
     "probe",
     "public_files",
     "rate_replies",

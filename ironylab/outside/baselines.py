@@ -60,13 +60,19 @@ def tensor_of_cues(
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import GridSearchCV
 
-    texts, n = texts + unseen, len(texts)
-    vocabulary = np.array(sorted({word for text in texts for word in words_of(text)}))
+    n = len(texts)
+    texts = texts + unseen
+    vocabulary = np.array(sorted(set(words_of(" ".join(texts)))))
     feelings, words = np.split(encoders.embed(name, [*FEELINGS, *vocabulary]), [len(FEELINGS)])
     feeling_words = set(vocabulary[(words @ feelings.T).max(axis=1) > closeness])
-    kinds = zip(*(cues(text, feeling_words).values() for text in texts), strict=True)
-    embedded = [encoders.embed(name, [cue or "none" for cue in kind]) for kind in kinds]
-    tensors = fuse(*(PCA(width, random_state=seed).fit(e[:n]).transform(e) for e in embedded))
+
+    found = pd.DataFrame([cues(text, feeling_words) for text in texts]).replace("", "none")
+    vectors = []
+    for kind in found:
+        embedded = encoders.embed(name, found[kind].tolist())
+        components = PCA(width, random_state=seed).fit(embedded[:n])
+        vectors.append(components.transform(embedded))
+    tensors = fuse(*vectors)
     head = GridSearchCV(LogisticRegression(max_iter=2000), {"C": [0.1, 1, 10]}, cv=3)
     return head.fit(tensors[:n], labels).predict_proba(tensors[n:])[:, 1]
 
@@ -106,8 +112,16 @@ def train_baseline(method: str, name: str = "", **choices: Any) -> pd.DataFrame:
         found = recorded("baseline_predictions")
         return found[found["strategy"] == method]
     train, test = corpora.semeval("train"), corpora.semeval()
-    data = train["text"].tolist(), train["gold"].tolist(), test["text"].tolist()
-    p = LEARNERS[method](name, *data, **choices).round(4)
-    about = {"rater": name.split("/")[-1], "model_version": hub.version(name), "strategy": method}
-    answers = {"probability": p, "prediction": 1.0 * (p > 0.5), "source": "collected"}
-    return test[["item"]].assign(dataset="semeval", **about, **answers)
+    learn = LEARNERS[method]
+    p = learn(name, list(train["text"]), list(train["gold"]), list(test["text"]), **choices).round(
+        4
+    )
+    return test[["item"]].assign(
+        dataset="semeval",
+        rater=name.split("/")[-1],
+        model_version=hub.version(name),
+        strategy=method,
+        probability=p,
+        prediction=1.0 * (p > 0.5),
+        source="collected",
+    )

@@ -1,8 +1,9 @@
-"""Signal detection on any yes/no answers, with no design behind them."""
+"""Measures and tests of any yes/no answers, with no design behind them."""
 
 from typing import Any
 
 import pandas as pd
+from statsmodels.stats.contingency_tables import mcnemar
 
 from ironylab.analysis import detection
 from ironylab.stats.formulas import Correction
@@ -81,3 +82,38 @@ def detection_gap(
         a, b = measures(first), measures(second)
         tests = [detection.gap(a[name], b[name]) for name in names]
     return pd.DataFrame(tests or None, names, ["difference", *TEST], dtype=float)
+
+
+def mcnemar_test(first: pd.DataFrame, second: pd.DataFrame) -> dict[str, float]:
+    """Test whether one run is right more often than another, on the items that both have.
+
+    Parameters
+    ----------
+    first, second : DataFrame
+        ``item``, ``gold`` and ``prediction``. A missing prediction is wrong.
+
+    Returns
+    -------
+    dict
+        ``n``, ``only_first_right``, ``only_second_right``, and the ``p`` of McNemar's exact test.
+
+    Examples
+    --------
+    >>> from ironylab import outside
+    >>> items = pd.DataFrame({"item": range(5), "gold": 1})
+    >>> print(outside.mcnemar_test(items.assign(prediction=1), items.assign(prediction=0))["p"])
+    0.0625
+    """
+    both = first.merge(second, on=["item", "gold"])
+    first_right = both["prediction_x"] == both["gold"]
+    second_right = both["prediction_y"] == both["gold"]
+    only_first = (first_right & ~second_right).sum()
+    only_second = (second_right & ~first_right).sum()
+    # The items that both got right, or neither, do not enter the test.
+    p = mcnemar([[0, only_first], [only_second, 0]], exact=True).pvalue
+    return {
+        "n": len(both),
+        "only_first_right": only_first,
+        "only_second_right": only_second,
+        "p": p,
+    }

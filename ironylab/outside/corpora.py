@@ -9,15 +9,16 @@ from pathlib import Path
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.outside import public
+from ironylab.outside.public import public_files
 
 CLAUDE = "Claude 3.5 Sonnet"
 CLAUDES_STRATEGIES = ["io", "cot", "coc", "goc", "boc"]
-LOGS = {
-    ("semeval", "GPT-4o"): "SemEval2018-Results-GPT4o.txt",
-    ("semeval", "GPT-4o-mini"): "SemEval2018-Results.txt",
-    ("mustard", "GPT-4o"): "MUSTARD_results-GPT4o.txt",
-    ("mustard", "GPT-4o-mini"): "MUSTARD_reflection.txt",
+PMP_LOGS = {
+    "semeval": {
+        "GPT-4o": "SemEval2018-Results-GPT4o.txt",
+        "GPT-4o-mini": "SemEval2018-Results.txt",
+    },
+    "mustard": {"GPT-4o": "MUSTARD_results-GPT4o.txt", "GPT-4o-mini": "MUSTARD_reflection.txt"},
 }
 
 
@@ -34,8 +35,7 @@ def read_benchmark(name: str, tweets: str = "input") -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``dataset``, ``item``, ``text`` and ``gold`` (1 if ironic); empty, with a note, if the files
-        cannot be had.
+        ``dataset``, ``item``, ``text`` and ``gold`` (1 if ironic).
 
     Examples
     --------
@@ -45,14 +45,12 @@ def read_benchmark(name: str, tweets: str = "input") -> pd.DataFrame:
     """
     if name not in ("semeval", "mustard"):
         raise StudyError(f"There is no benchmark '{name}'; they are semeval and mustard.")
-    if not public.public_files("semeval2018" if name == "semeval" else name):
-        return pd.DataFrame(columns=["item", "text", "gold", "dataset"]).astype({"gold": int})
     return (semeval(tweets) if name == "semeval" else mustard()).assign(dataset=name)
 
 
 def semeval(part: str = "input") -> pd.DataFrame:
     """Item, text and gold label: of `train`, or of the test set with `input` or `gold` text."""
-    files = public.fetch("semeval2018")
+    files = public_files("semeval2018")
 
     def read(name: str) -> pd.DataFrame:
         file = next(path for key, path in files.items() if name in key)
@@ -69,12 +67,13 @@ def semeval(part: str = "input") -> pd.DataFrame:
 
 def mustard() -> pd.DataFrame:
     """Item, gold label, and the dialogue up to and with the line in question."""
-    file = public.fetch("mustard")["sarcasm_data.json"]
+    file = public_files("mustard")["sarcasm_data.json"]
     rows = []
     for item, entry in json.loads(file.read_text(encoding="utf-8")).items():
         speakers = [*entry["context_speakers"], entry["speaker"]]
         turns = zip(speakers, [*entry["context"], entry["utterance"]], strict=True)
-        rows.append((item, "\n".join(f"{who}: {line}" for who, line in turns), entry["sarcasm"]))
+        dialogue = "\n".join(f"{who}: {line}" for who, line in turns)
+        rows.append((item, dialogue, entry["sarcasm"]))
     return pd.DataFrame(rows, columns=["item", "text", "gold"]).astype({"gold": int})
 
 
@@ -89,8 +88,7 @@ def read_logs(items: pd.DataFrame) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``dataset``, ``model``, ``strategy``, ``item``, ``gold`` and ``prediction`` (1 or 0), for
-        the logs that can be had.
+        ``dataset``, ``model``, ``strategy``, ``item``, ``gold`` and ``prediction`` (1 or 0).
 
     Examples
     --------
@@ -98,37 +96,17 @@ def read_logs(items: pd.DataFrame) -> pd.DataFrame:
     >>> outside.read_logs(outside.read_benchmark("mustard"))["model"].nunique()  # doctest: +SKIP
     3
     """
-    benchmarks = dict(list(items.groupby("dataset", sort=False)))
-    readers = {"pmp-transcripts": pmp_logs, "sarcasmcue": claude_logs}
-    logs = [
-        read(benchmarks)
-        for name, read in readers.items()
-        if benchmarks and public.public_files(name)
-    ]
+    lee, yao = public_files("pmp-transcripts"), public_files("sarcasmcue")
+    logs = []
+    for dataset, benchmark in items.groupby("dataset", sort=False):
+        for model, name in PMP_LOGS[dataset].items():
+            log = read_log(lee[name], benchmark)
+            logs.append(log.assign(dataset=dataset, model=model, strategy="pmp"))
+        for strategy in CLAUDES_STRATEGIES:
+            log = read_answers(yao[f"output_{strategy}_{dataset}.csv"], benchmark)
+            logs.append(log.assign(dataset=dataset, model=CLAUDE, strategy=strategy))
     columns = ["dataset", "model", "strategy", "item", "gold", "prediction"]
-    return pd.concat(logs, ignore_index=True)[columns] if logs else pd.DataFrame(columns=columns)
-
-
-def pmp_logs(benchmarks: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Each prediction in the authors' logs, with its item and the benchmark's own label."""
-    files = public.fetch("pmp-transcripts")
-    return pd.concat(
-        read_log(files[name], benchmarks[dataset]).assign(dataset=dataset, model=model)
-        for (dataset, model), name in LOGS.items()
-        if dataset in benchmarks
-    ).assign(strategy="pmp")
-
-
-def claude_logs(benchmarks: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    """Claude 3.5 Sonnet's predictions under the five strategies that Yao et al. logged."""
-    files = public.fetch("sarcasmcue")
-    return pd.concat(
-        read_answers(files[f"output_{strategy}_{dataset}.csv"], items).assign(
-            dataset=dataset, model=CLAUDE, strategy=strategy
-        )
-        for dataset, items in benchmarks.items()
-        for strategy in CLAUDES_STRATEGIES
-    )
+    return pd.concat(logs, ignore_index=True)[columns]
 
 
 def read_answers(path: Path, items: pd.DataFrame) -> pd.DataFrame:

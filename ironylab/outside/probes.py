@@ -8,7 +8,7 @@ import pandas as pd
 from ironylab.analysis import decoupling, detection
 from ironylab.analysis.detection import Measure
 from ironylab.analysis.trials import trials
-from ironylab.errors import Note, note
+from ironylab.errors import Note, Skipped
 from ironylab.llm.strategies import DIRECT, load_strategies
 from ironylab.llm.study_calls import replay
 from ironylab.stats.jackknife import leave_one_out, summarise
@@ -32,6 +32,7 @@ def recorded_ratings(design: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
     -------
     DataFrame
         A ratings table with ``strategy``, cut to the conditions that all a model's strategies have.
+        If no recording has one, `Skipped` is raised.
 
     Examples
     --------
@@ -40,16 +41,18 @@ def recorded_ratings(design: Study, stimuli: pd.DataFrame) -> pd.DataFrame:
     3
     """
     found = []
-    for past in (past for past in design.recorded if past.strategies):
-        ways = past.model_copy(update={"modes": ["json"], "strategies": [DIRECT, *past.strategies]})
+    for recording in design.recorded:
+        if not recording.strategies:
+            continue
+        ways = {"modes": ["json"], "strategies": [DIRECT, *recording.strategies]}
         with warnings.catch_warnings(action="ignore", category=Note):  # of another edition's
-            rows = replay(design, stimuli, [ways]).dropna(subset="rating")
+            rows = replay(design, stimuli, [recording.model_copy(update=ways)])
+        rows = rows.dropna(subset="rating")
         shared = rows.groupby("condition")["strategy"].transform("nunique")
         if DIRECT in set(rows["strategy"]) and shared.max() > 1:
             found.append(rows[shared == shared.max()])
     if not found:
-        note("The strategies are not tried on the stories: no recording has answers to these.")
-        return pd.DataFrame(columns=["rater", "strategy", "story", "condition", "task", "rating"])
+        raise Skipped("No recording has answers to these stories under several strategies.")
     return pd.concat(found, ignore_index=True)
 
 

@@ -7,54 +7,40 @@ from urllib.parse import quote
 import pandas as pd
 import pooch
 
-from ironylab.errors import note
+from ironylab.errors import Skipped
 from ironylab.files.project import ROOT
 
 GITHUB = "https://raw.githubusercontent.com"
 
 
-class Unavailable(Exception):
-    """A data set is neither at hand nor to be downloaded. The message says how to get it."""
-
-
 def public_files(data_set: str) -> dict[str, Path]:
     """Give the files of a `data_set` of ``data/public_sources.csv``, by their names.
 
-    If they cannot be had there are none, and a note says why.
+    They are in the folder that ``IRONYLAB_DATA`` names, or else are downloaded once. If they cannot
+    be had, `Skipped` is raised, and says how to get them.
 
     Examples
     --------
     >>> from ironylab import outside
+    >>> list(outside.public_files("kao2015"))  # doctest: +SKIP
+    ['long_askIrony.csv']
     >>> outside.public_files("unlisted")
-    {}
+    Traceback (most recent call last):
+    ironylab.errors.Skipped: data/public_sources.csv lists no file of unlisted.
     """
-    try:
-        return fetch(data_set)
-    except Unavailable as why:
-        note(f"What needs {data_set} is skipped: {why}.", unfinished=True)
-        return {}
-
-
-def fetch(data_set: str) -> dict[str, Path]:
-    """A data set's files by name: from IRONYLAB_DATA if that is set, or else downloaded."""
     listed = pd.read_csv(ROOT / "data" / "public_sources.csv")
     listed = listed[listed["file"].str.startswith(f"{data_set}/")]
     if listed.empty:
-        raise Unavailable(f"data/public_sources.csv lists no file of {data_set}")
+        raise Skipped(f"data/public_sources.csv lists no file of {data_set}.")
     folder = os.environ.get("IRONYLAB_DATA")
     files = {}
     for row in listed.itertuples():
-        path = (
-            Path(folder, row.file)
-            if folder
-            else _download(
-                row.file, f"{row.repository}/{row.commit}/{row.path}", row.upstream_sha256
-            )
-        )
+        place = f"{row.repository}/{row.commit}/{row.path}"
+        path = Path(folder, row.file) if folder else _download(row.file, place, row.upstream_sha256)
         if not path.is_file():
-            raise Unavailable(
-                f"the folder in IRONYLAB_DATA has no {row.file}; add it, or unset the variable to "
-                "download it"
+            raise Skipped(
+                f"The folder in IRONYLAB_DATA has no {row.file}; add it, or unset the variable to "
+                "download it."
             )
         files[path.name] = path
     return files
@@ -63,17 +49,15 @@ def fetch(data_set: str) -> dict[str, Path]:
 def _download(name: str, place: str, sha256: str) -> Path:
     pooch.get_logger().setLevel("WARNING")
     target = pooch.os_cache("ironylab") / name
+    url = f"{GITHUB}/{quote(place)}"
+    downloader = pooch.HTTPDownloader(timeout=20)
     try:
-        url, downloader = f"{GITHUB}/{quote(place)}", pooch.HTTPDownloader(timeout=20)
-        return Path(
-            pooch.retrieve(
-                url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader
-            )
-        )
+        pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent, downloader=downloader)
     except ValueError:
-        raise Unavailable(f"the download of {name} does not match its checksum") from None
+        raise Skipped(f"The download of {name} does not match its checksum.") from None
     except OSError:
-        raise Unavailable(
+        raise Skipped(
             f"{name} could not be downloaded; run again with a network, or set IRONYLAB_DATA to a "
-            "folder that holds the files of data/public_sources.csv"
+            "folder that holds the files of data/public_sources.csv."
         ) from None
+    return target

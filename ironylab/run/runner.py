@@ -88,7 +88,10 @@ def _usual(steps: Mapping[str, Step], design: Study, everything: bool) -> list[s
 
 def _save_design(design: Study, out: Path) -> None:
     """Keep the design with the results, less its files' places and its models' settings."""
-    places = {"stories", "fillers", "practice", "models", "recorded"}
+    design = design.model_copy(deep=True)
+    for recording in design.recorded:
+        recording.model = recording.model.split("/")[-1]  # it may be a folder
+    places = {"stories", "fillers", "practice", "models"}
     fields = design.model_dump_json(indent=1, exclude=places, exclude_defaults=True)
     name = f"{TABLES}/design.json"
     with tempfile.TemporaryDirectory() as draft:
@@ -145,6 +148,8 @@ def _jobs(
         defaults |= step.parameters
         own = {name: value for name, value in values.items() if name in step.parameters}
         reason = why_not(step.needs, design, defaults | values)
+        if reason and "people" in step.needs and (own.get("group_by") or own.get("keep")):
+            raise StudyError("--group-by and --keep name columns of people's files; give --humans.")
         jobs[step.number] = Job(step, own, design, out, logs, reason)
     return jobs
 

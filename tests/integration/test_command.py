@@ -1,13 +1,13 @@
 """`ironylab run`, as a user types it."""
 
-import json
+import signal
 import subprocess
 import sys
-import time
 
 import numpy as np
 import pandas as pd
 import pytest
+from cells import run_here
 from fake_provider import completion, error
 from support import COMMAND, SMALL_STUDY, derived, ironylab
 
@@ -66,9 +66,9 @@ def test_plain_papermill_takes_parameters_and_writes_where_it_is_told(tmp_path):
     assert not derived(tmp_path, "lists").equals(derived(ROOT, "lists"))
 
 
-def test_a_wrong_key_is_one_sentence_and_no_secret_reaches_the_results(server, tmp_path):
+def test_a_wrong_key_then_a_kill_then_the_rest_and_no_secret_in_the_results(server, tmp_path):
     asking = ["run", "02", "--model", "openai/fake", "--api-base", f"{server.url}/hunter2hunter2"]
-    asking += ["--study", SMALL_STUDY, "--out", tmp_path]
+    asking += ["--study", SMALL_STUDY, "--out", tmp_path, "--concurrency", "1"]
     asking += ["-p", "settings", '{"extra_body": {"auth": "swordfish-swordfish"}}']
     server.respond = lambda body: error(401, "Incorrect API key")
     result = ironylab(*asking)
@@ -80,70 +80,50 @@ def test_a_wrong_key_is_one_sentence_and_no_secret_reaches_the_results(server, t
         "The key for openai/fake is missing or was refused; check OPENAI_API_KEY. "
         'The provider said: "Incorrect API key".'
     )
+
+    def four_and_no_more(body):
+        if len(server.requests) > 4:
+            process.kill()
+            process.stderr.read()  # which ends when its kernel has ended too
+            return error(500, "Too late")
+        return completion('{"p_irony": 0.9, "p_intent": 0.1}')
+
+    server.requests.clear()
+    server.respond = four_and_no_more
+    process = subprocess.Popen([COMMAND, *asking], stderr=subprocess.PIPE)
+    assert process.wait() == -signal.SIGKILL
+    answered = [request["messages"] for request in server.requests[:4]]
+
     server.respond = lambda body: completion('{"p_irony": 0.9, "p_intent": 0.1}')
     result = ironylab(*asking)
-    assert (result.returncode, len(server.requests)) == (0, 1 + 9), result.stderr
+    assert result.returncode == 0 and "5/5" in result.stderr, result.stderr
+    assert not any(request["messages"] in answered for request in server.requests[4:])
+    assert derived(tmp_path, "model_ratings")["rating"].count() == 18
+    assert "is constant" in result.stdout and "is constant" in shown(tmp_path)
     kept = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
     assert b"[secret]" in kept and b"hunter2" not in kept and b"swordfish" not in kept
 
 
-def test_a_killed_run_resumes_and_a_constant_model_runs_through(server, tmp_path):
-    def slowly(body):
-        time.sleep(0.05)
+def test_a_constant_model_on_the_papers_own_stimuli(public_data, server, tmp_path, capsys):
+    def respond(body):
         return error(400, "temperature is not supported") if "temperature" in body else completion()
 
-    server.respond = slowly
-    arguments = [
-        "--model",
-        "openai/fake",
-        "--api-base",
-        server.url,
-        "--concurrency",
-        "2",
-        "--out",
-        tmp_path,
-    ]
-    process = subprocess.Popen([COMMAND, "run", "02", *arguments], stderr=subprocess.DEVNULL)
-    while len(server.requests) < 30 and process.poll() is None:
-        time.sleep(0.05)
-    process.kill()
-    process.wait()
-    time.sleep(1)  # its kernel is ended with it
-    log = next((tmp_path / "data/responses").glob("*.jsonl"))
-    logged = [json.loads(line)["request"]["messages"] for line in log.read_text().split("\n")[:-1]]
-    assert 20 < len(logged) < 140
-    server.requests.clear()
-
-    result = ironylab("run", "06", "-p", "simulated_people", "30", *arguments)
-    assert result.returncode == 0, result.stderr
-    assert not any(request["messages"] in logged for request in server.requests)
-    assert derived(tmp_path, "model_ratings")["rating"].count() == 700
-    assert "140/140" in result.stderr
-    for sentence in ["is constant", "refused the temperature"]:
-        assert sentence in result.stdout and sentence in shown(tmp_path)
-    assert derived(tmp_path, "decoupling").query("kind == 'model'")["kappa"].isna().all()
-
-
-def test_a_model_on_the_papers_own_stimuli(public_data, server, tmp_path):
+    server.respond = respond
     materials = public_data / "guo-materials"
-    result = ironylab(
-        *["run", "02", "--model", "openai/fake", "--api-base", server.url, "--out", tmp_path],
-        *[
-            "--stimuli",
-            materials / "printed_stimuli.csv",
-            "--prompt",
-            materials / "printed_prompt.txt",
-        ],
-    )
-    assert result.returncode == 0, result.stderr
+    given = ["--stimuli", materials / "printed_stimuli.csv"]
+    given += ["--prompt", materials / "printed_prompt.txt", "--no-simulation"]
+    asking = ["--model", "openai/fake", "--api-base", server.url]
+    assert run_here("06", *given, *asking, "--out", tmp_path) == 0
+    said = capsys.readouterr().out
+    assert "108 of the texts are missing" in said and "refused the temperature" in said
+    assert "03_clean_human_data: skipped, since there are no people" in said
     assert derived(tmp_path, "model_ratings")["rating"].count() == 160
-    assert "108 of the texts are missing" in result.stdout
-    tested = il.decoupling_test(il.load_ratings(tmp_path), il.load_study())
-    assert tested["status"].str.contains("needs 3 stories").all() and len(tested)
-    assert "Traceback" not in result.stderr
+    tested = derived(tmp_path, "decoupling")
+    assert len(tested) and tested["status"].str.contains("needs 3 stories").all()
 
 
-def test_twelve_people_with_gaps_run_through(tmp_path):
+def test_twelve_people_with_gaps_run_through(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     people = derived(ROOT, "human_ratings")
     people = people[people["rater"].isin(people["rater"].unique()[:12])]
     people = people.assign(participant="=" + people["rater"], rating=people["raw"])
@@ -160,8 +140,7 @@ def test_twelve_people_with_gaps_run_through(tmp_path):
     # Without the recorded models, whose three panels would only take time.
     (tmp_path / "study.yml").write_text((ROOT / "study.yml").read_text().split("\nrecorded:")[0])
     given = "--humans people.csv --study study.yml -p threshold 0.7 -p simulated_models 3 --out out"
-    result = ironylab("run", "04", "06", *given.split(), cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
+    assert run_here("04", "06", *given.split()) == 0
     out = tmp_path / "out"
     ratings = derived(out, "human_ratings")
     assert (ratings["rater"].nunique(), len(ratings), set(ratings["source"])) == (

@@ -1,4 +1,4 @@
-"""Notebook 12: INDIR-IT's numbers, and a user's own files against a loopback server."""
+"""Notebooks 12 and 12b: INDIR-IT's numbers, and a user's own files against a loopback server."""
 
 import json
 import re
@@ -7,11 +7,12 @@ import shutil
 import krippendorff
 import numpy as np
 import pandas as pd
+import papermill
 import pytest
-from cells import findings, run_cells
+from cells import run_cells
 from fake_provider import completion
 from scipy import stats
-from support import derived, ironylab
+from support import derived
 
 from ironylab import published
 from ironylab.errors import StudyError
@@ -28,22 +29,27 @@ def run(tmp_path_factory):
     return run_cells("12", tmp_path_factory.mktemp("12"))
 
 
-def test_possible_means(run):
-    possible = run["possible"]
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    return run_cells("12b", tmp_path_factory.mktemp("12b"))
+
+
+def test_possible_means(paper):
+    possible = paper["possible"]
     assert possible(21, 3.43) and not possible(21, 3.44)  # 72/21 and 73/21
     assert possible(7, 1.42)  # 10/7 is 1.4286, cut short
     assert possible(3, 2.0, sd=1.73) and not possible(3, 2.0, sd=1.5)  # 1, 1 and 4
 
 
-def test_the_one_discrepancy_is_four_means_that_fit_18_scenarios(run):
-    assert run["main"]["holds"].tolist() == [True] * 5
-    odd = run["claims"][run["claims"]["verdict"].str.startswith("does not follow")]
+def test_the_one_discrepancy_is_four_means_that_fit_18_scenarios(paper):
+    assert paper["main"]["holds"].tolist() == [True] * 5
+    odd = paper["claims"][paper["claims"]["verdict"].str.startswith("does not follow")]
     assert odd.groupby("where")["printed"].agg(list).to_dict() == {
-        "Table 8": ["3.44", "2.89"],  # 62/18 and 52/18
-        "Table 9": ["3.39", "4.39"],  # 61/18 and 79/18
+        "Table 8": [3.44, 2.89],  # 62/18 and 52/18
+        "Table 9": [3.39, 4.39],  # 61/18 and 79/18
     }
-    assert run["checked"].size().tolist() == [5, 24, 9, 48, 14, 4]
-    assert run["odd"]["smaller_n_that_fit"].tolist() == ["18"] * 4
+    assert paper["checked"].size().tolist() == [5, 24, 9, 48, 14, 4]
+    assert paper["odd"]["smaller_n_that_fit"].tolist() == ["[18]"] * 4
 
 
 @pytest.mark.parametrize(
@@ -60,17 +66,28 @@ def test_each_conclusion_can_fail(failing, name, old, new, tmp_path, monkeypatch
     file = shutil.copytree(published.FOLDER, tmp_path / "published") / f"indirit_{name}.csv"
     file.write_text(file.read_text().replace(old, new))
     monkeypatch.setattr(published, "FOLDER", file.parent)
-    main = run_cells("12", tmp_path, until="main")["main"]
+    main = run_cells("12b", tmp_path, until="main")["main"]
     assert main["holds"].tolist() == [n != failing for n in range(5)]
 
 
-def test_simulated_people_are_marked_and_give_no_finding(run):
+def test_simulated_people_are_marked(run):
     for name in ["means", "summary", "context", "agreement"]:
         assert set(run[name].query("kind == 'human'")["source"]) == {"simulated"}
-    assert set(run["correlations"]["source"]) == {"simulated"} and not any(run["stars"])
-    assert not re.search("Simulated|agree at|correlates", findings(run))
+    assert set(run["correlations"]["source"]) == {"simulated"}
     drawn = run["votes"].groupby("interpretation")[["rating", "mean"]].mean()
     assert drawn["rating"].tolist() == pytest.approx(drawn["mean"].tolist(), abs=0.4)
+
+
+def test_try_this_nominal_alpha_is_about_half(run, tmp_path):
+    nominal = run_cells("12", tmp_path, until="agreement", level="nominal")["agreement"]
+    assert nominal["alpha"][0] / run["agreement"]["alpha"][0] == pytest.approx(0.5, abs=0.1)
+
+
+def test_try_this_18_scenarios_mend_four_means_and_spoil_others(paper, tmp_path):
+    edits = {'stated["n_items_annotated", "non_conventionalized"]': "18"}
+    tried = run_cells("12b", tmp_path, until="sizes", edits=edits)["models"]["holds"]
+    before = paper["models"]["holds"]
+    assert tried[~before].all() and not tried[before].all()
 
 
 def test_scenarios_that_nobody_rated_are_refused(tmp_path):
@@ -81,16 +98,17 @@ def test_scenarios_that_nobody_rated_are_refused(tmp_path):
 def test_one_person_on_one_scenario_and_no_model(tmp_path):
     lines = (ROOT / "tests/cases/indirect_votes.csv").read_text().splitlines()
     (file := tmp_path / "one.csv").write_text("\n".join(lines[:2]))
-    told = findings(run_cells("12", tmp_path, scenarios=SCENARIOS, scenario_ratings=str(file)))
-    assert "For People, the target's share of top ratings is 1.00 (no interval)" in told
-    assert "α" not in told
+    run = run_cells("12", tmp_path, scenarios=SCENARIOS, scenario_ratings=str(file))
+    assert run["context"]["estimate"][0] == 100 and run["context"]["ci_low"].isna().all()
+    assert run["agreement"]["alpha"].isna().all()
 
 
 def test_a_model_and_no_people(server, tmp_path):
     server.respond = lambda body: completion(json.dumps(dict.fromkeys("abcd", 3)))
     asked = {"model": ["openai/fake"], "api_base": server.url}
-    told = findings(run_cells("12", tmp_path, scenarios=SCENARIOS, **asked))
-    assert "fake gave 1 distinct reply to 3 scenarios" in told and "ratings is 0.25" in told
+    run = run_cells("12", tmp_path, scenarios=SCENARIOS, **asked)
+    assert run["habits"].loc["openai/fake", ["replies", "different_replies"]].tolist() == [3, 1]
+    assert run["context"]["estimate"][0] == 25
 
 
 def full_set():
@@ -138,13 +156,12 @@ def test_a_full_set_with_ratings_and_a_hosted_model(server, tmp_path):
     scenarios.rename(columns={"scenario": "Storia"}).to_excel(tmp_path / "s.xlsx", index=False)
     named = votes.drop(columns="list").assign(rater="persona-" + votes["rater"].astype(str))
     named.to_csv(tmp_path / "r.csv", index=False, sep=";")
-    out = tmp_path / "out"
-    result = ironylab(
-        *["run", "12", "--out", out, "--model", "openai/fake", "--api-base", server.url],
-        *["-p", "scenarios", tmp_path / "s.xlsx", "-p", "scenario_ratings", tmp_path / "r.csv"],
-        *["-p", "columns", '{"scenario": "Storia", "participant": "rater"}'],
-    )
-    assert result.returncode == 0, result.stderr
+    (out := tmp_path / "out").mkdir()
+    given = {"out": str(out), "model": ["openai/fake"], "api_base": server.url}
+    given |= {"scenarios": str(tmp_path / "s.xlsx"), "scenario_ratings": str(tmp_path / "r.csv")}
+    given["columns"] = {"scenario": "Storia", "participant": "rater"}
+    notebook = ROOT / "notebooks/12_indirect_speech.ipynb"
+    papermill.execute_notebook(notebook, out / notebook.name, given, cwd=ROOT)
 
     assert len(server.requests) == 100
     for body in server.requests:
@@ -154,9 +171,8 @@ def test_a_full_set_with_ratings_and_a_hosted_model(server, tmp_path):
     ratings = derived(out, "indirect_model_ratings").merge(truth, on=UNIT, suffixes=("", "_meant"))
     missing = ratings[ratings["rating"].isna()].groupby(["item", "missing_reason"]).size()
     assert missing.to_dict() == {("n38", "out of range"): 4, ("n39", "no JSON answer"): 4}
-    assert (
-        ratings["rating"] == ratings["rating_meant"]
-    ).sum() == 392 and "4 ratings" in result.stdout
+    assert (ratings["rating"] == ratings["rating_meant"]).sum() == 392
+    assert "4 ratings missing" in everything_in(out)
     assert ratings.groupby("interpretation")["letter"].nunique().eq(4).all()
     assert ratings.groupby(["item", "interpretation"])["letter"].nunique().eq(1).all()
 

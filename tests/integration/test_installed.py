@@ -53,20 +53,28 @@ def test_init_brings_every_notebook_and_no_results_and_overwrites_nothing(projec
     assert "not an empty folder" in ironylab("init", project / "docs").stderr
 
 
-def test_it_gives_the_committed_ratings_and_without_r_says_how_to_get_it(site, project, tmp_path):
-    (tmp_path / "rpy2.py").write_text("raise ImportError")
-    process = start(f"{tmp_path}{os.pathsep}{site}", project, "03", "05")
+def test_it_gives_the_committed_ratings(site, project):
+    process = start(site, project, "02")
     said = process.communicate()[0]
     assert process.returncode == 0, said
-    for table in ["model_ratings", "human_ratings"]:
-        assert derived(project, table).equals(derived(ROOT, table))
-    assert "05_mixed_models: skipped" in said and "install R" in said
+    assert derived(project, "model_ratings").equals(derived(ROOT, "model_ratings"))
+
+
+def test_without_r_its_step_is_skipped_and_the_report_says_how_to_get_it(site, tmp_path):
+    project = tiny.make(tmp_path / "project")
+    (project / "notebooks/steps.yml").write_text("05_mixed_models: {default: true, needs: [r]}")
+    tiny.write(project, "05_mixed_models", "import ironylab\nironylab.r_versions()")
+    (tmp_path / "rpy2.py").write_text("raise ImportError")
+    process = start(f"{tmp_path}{os.pathsep}{site}", project)
+    said = process.communicate()[0]
+    assert process.returncode == 0 and "05_mixed_models: skipped" in said and "install R" in said
     assert "install R" in (project / "report.html").read_text()
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_leaves_no_kernel_and_two_runs_do_the_rest_once(site, tmp_path, how):
     project = tiny.make(tmp_path)
+    (project / "notebooks/steps.yml").write_text("02_query_models: {}")
     hang = "import os, time\nprint(os.getpid(), file=os.sys.stderr, flush=True)\ntime.sleep(600)"
     tiny.write(project, "02_query_models", hang)
     with start(site, project, "02") as stopped:

@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pandas as pd
 import pytest
 
-from ironylab.errors import Note
+from ironylab.errors import Skipped
 from ironylab.outside import public
 
 
@@ -34,22 +34,22 @@ def upstream(tmp_path, monkeypatch):
 
 
 def test_a_file_is_downloaded_once(upstream):
-    public.fetch("toy")
+    public.public_files("toy")
     upstream.unlink()
-    assert public.fetch("toy")["toy.csv"].read_text() == "a,b\n"
+    assert public.public_files("toy")["toy.csv"].read_text() == "a,b\n"
 
 
 def test_a_changed_or_missing_download_is_not_used(upstream):
     upstream.write_text("changed")
-    with pytest.raises(public.Unavailable, match="checksum"):
-        public.fetch("toy")
+    with pytest.raises(Skipped, match="checksum"):
+        public.public_files("toy")
     upstream.unlink()
-    with pytest.raises(public.Unavailable, match="set IRONYLAB_DATA"):
-        public.fetch("toy")
+    with pytest.raises(Skipped, match="set IRONYLAB_DATA"):
+        public.public_files("toy")
 
 
-def test_a_data_set_that_is_absent_or_unlisted_gets_a_note(tmp_path, monkeypatch):
+def test_a_data_set_that_is_absent_or_unlisted_is_skipped(tmp_path, monkeypatch):
     monkeypatch.setenv("IRONYLAB_DATA", str(tmp_path))
     for name, why in [("csc", "has no csc/CSC_dev.json"), ("other", "lists no file of other")]:
-        with pytest.warns(Note, match=why):
-            assert not public.public_files(name)
+        with pytest.raises(Skipped, match=why):
+            public.public_files(name)

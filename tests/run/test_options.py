@@ -17,7 +17,7 @@ project, run = tiny.project, tiny.run
 NEW = {
     "01": "edition = 1\nencoding = ''",
     "02": "edition = 1\nmodel_ratings = []\nprompt = []\nno_simulation = False",
-    "03": "group_by = ''\nkeep = []\nno_simulation = False",
+    "03": "humans = []\ngroup_by = ''\nkeep = []\nno_simulation = False",
     "04": "reference = ''",
     "05": "formula = []",
 }
@@ -40,7 +40,7 @@ def planned(project, run, monkeypatch):
 
 
 def test_own_raters_imply_no_simulation(planned, project):
-    for option in ["--model-ratings own.yml", "--group-by g", "--no-simulation"]:
+    for option in ["--model-ratings own.yml", "--group-by g --humans own.yml", "--no-simulation"]:
         steps = planned(f"04 {option}")
         assert steps["02"]["no_simulation"] and steps["03"]["no_simulation"]
     assert planned("02 --model-ratings own.yml")["02"]["model_ratings"] == [f"{project}/own.yml"]
@@ -71,6 +71,7 @@ def test_prompts_are_repeated_and_never_split(planned, project):
     "option, sentence",
     [
         ("--formula yes~system(x)", "The formula 'yes~system(x)'"),
+        ("--group-by l1", "give --humans"),
         ("--api-base x", "'api_base' is not a parameter"),
     ],
 )

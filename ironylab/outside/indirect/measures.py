@@ -56,12 +56,16 @@ def follows_context(means: pd.DataFrame) -> pd.DataFrame:
     for about, rows in each_panel(means):
         wide = rows.pivot_table("rating", ["family", "scenario_type"], "interpretation")
         wide = wide.reindex(columns=INTERPRETATIONS).dropna()
-        top = wide.eq(wide.max(axis=1), axis=0)
-        literal = wide.index.get_level_values("scenario_type") == "literal"
-        on_top = top["literal"].where(literal, top["indirect"]).astype(float) / top.sum(axis=1)
+
+        is_top = wide.eq(wide.max(axis=1), axis=0)
+        is_literal = wide.index.get_level_values("scenario_type") == "literal"
+        target_is_top = is_top["literal"].where(is_literal, is_top["indirect"])
+        on_top = 100 * target_is_top.astype(float) / is_top.sum(axis=1)
+
         lead = (wide["indirect"] - wide["literal"]).unstack().reindex(columns=TYPES)
         shift = (lead["conventionalized"] - lead["literal"]).dropna()
-        for measure, values in [(ON_TOP, 100 * on_top), (SHIFT, shift)]:
+
+        for measure, values in [(ON_TOP, on_top), (SHIFT, shift)]:
             found = _over_families(values.reset_index(name="value"), lambda r: r["value"].mean())
             table.append(about | {"measure": measure, "n": len(values)} | found)
     context = pd.DataFrame(table, columns=[*ABOUT, "measure", "n", *ENDS])
@@ -104,20 +108,25 @@ def agreement(
             value_counts=counts, value_domain=SCALE, level_of_measurement=level
         )
 
-    columns, table = [*ABOUT, "subset", "raters", "ratings", "alpha", *ENDS[1:]], []
+    columns = [*ABOUT, "subset", "raters", "ratings", "alpha", "ci_low", "ci_high"]
     if votes is None:
         note("Krippendorff's α is skipped: it needs each person's ratings (scenario_ratings).")
         return pd.DataFrame(columns=columns)
     votes = described(votes, items)
-    subsets = [("all", votes), *votes.groupby("scenario_type")]
-    subsets += [(f"list {name}", rows) for name, rows in votes.groupby("list")]
-    subsets += [("without_distractors", votes[votes["interpretation"].isin(INTERPRETATIONS[:2])])]
+    subsets = [
+        ("all", votes),
+        *votes.groupby("scenario_type"),
+        *votes.groupby("list " + votes["list"].astype(str)),
+        ("without_distractors", votes.query("interpretation in ['indirect', 'literal']")),
+    ]
+    table = []
     for name, rows in subsets:
-        if len(rows):
-            counts = rows.groupby(["family", *UNIT])["rating"].value_counts().unstack(fill_value=0)
-            found = _over_families(counts.reindex(columns=SCALE, fill_value=0).reset_index(), alpha)
-            about = [*rows[ABOUT].iloc[0], name, rows["rater"].nunique(), len(rows)]
-            table.append([*about, *map(found.get, ENDS)])
+        if rows.empty:
+            continue
+        counts = rows.groupby(["family", *UNIT])["rating"].value_counts().unstack(fill_value=0)
+        found = _over_families(counts.reindex(columns=SCALE, fill_value=0).reset_index(), alpha)
+        sizes = {"subset": name, "raters": rows["rater"].nunique(), "ratings": len(rows)}
+        table.append(rows[ABOUT].iloc[0].to_dict() | sizes | found | {"alpha": found["estimate"]})
     return pd.DataFrame(table, columns=columns)
 
 
@@ -174,5 +183,5 @@ def _pooled(rows: pd.DataFrame) -> dict[str, Any]:
         return np.arctanh(np.clip(_pearson(kept)["r"], -1 + 1e-12, 1 - 1e-12))
 
     z = _over_families(rows, fisher_z)
-    r, low, high = (np.tanh(z[end]) for end in ENDS)
+    r, low, high = np.tanh([z["estimate"], z["ci_low"], z["ci_high"]])
     return {"n": len(rows), "r": r, "ci_low": low, "ci_high": high, "p": z["p"]}

@@ -41,12 +41,15 @@ def means(items: pd.DataFrame, votes: pd.DataFrame | None) -> pd.DataFrame:
     columns = ["family", *UNIT, "rating", *ABOUT]
     if votes is None:
         given = items.dropna(subset="human_mean")
-        printed = map(published.table, ["indirit_table3_human_pairs", "indirit_table4_human_nc"])
-        in_paper = given.merge(pd.concat(printed), on=[*UNIT, "human_mean"])
+        tables = map(published.table, ["indirit_table3_human_pairs", "indirit_table4_human_nc"])
+        in_paper = given.merge(pd.concat(tables), on=[*UNIT, "human_mean"])
         source = "published" if len(in_paper) == len(given) else "collected"
-        return given.assign(rating=given["human_mean"], **PEOPLE | {"source": source})[columns]
+        return given.assign(**PEOPLE).assign(rating=given["human_mean"], source=source)[columns]
     votes = described(votes, items)
     types_seen = votes.groupby(["rater", "family"])["scenario_type"].nunique()
-    if n := types_seen.gt(1).groupby("rater").any().sum():
-        note(f"{count(n, 'person', 'people')} rated both twins of a pair, unlike the paper's.")
+    saw_both = types_seen.gt(1).groupby("rater").any().sum()
+    if saw_both:
+        note(
+            f"{count(saw_both, 'person', 'people')} rated both twins of a pair, unlike the paper's."
+        )
     return votes.groupby([*ABOUT, "family", *UNIT], as_index=False)["rating"].mean()[columns]

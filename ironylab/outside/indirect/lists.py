@@ -34,9 +34,11 @@ def arrange(items: pd.DataFrame, seed: int, lists: int = 3) -> pd.DataFrame:
     >>> indirect.arrange(indirect.read_materials()[0], seed=1)["list"].value_counts().tolist()
     [28, 28, 28]
     """
-    rng, alone = np.random.default_rng(seed), items["scenario_type"] == "non_conventionalized"
-    families = [rng.permutation(sorted(set(items["family"][side]))) for side in (~alone, alone)]
-    place = {family: i for i, family in enumerate(np.concatenate(families))}
+    rng = np.random.default_rng(seed)
+    alone = items["scenario_type"] == "non_conventionalized"
+    pairs = rng.permutation(sorted(set(items["family"][~alone])))
+    singles = rng.permutation(sorted(set(items["family"][alone])))
+    place = {family: number for number, family in enumerate([*pairs, *singles])}
     dealt = items["family"].map(place) + (items["scenario_type"] == "literal")
     letters = [_letter(row.family, row.interpretation, seed) for row in items.itertuples()]
     return items.assign(list=dealt % lists + 1, letter=letters)
