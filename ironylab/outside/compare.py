@@ -9,6 +9,15 @@ from ironylab.analysis import detection
 from ironylab.stats.formulas import Correction
 from ironylab.stats.jackknife import TEST
 
+ESTIMATES = [
+    "d_prime",
+    "d_prime_low",
+    "d_prime_high",
+    "criterion",
+    "criterion_low",
+    "criterion_high",
+]
+
 
 def detect(answers: pd.DataFrame, correction: Correction = "half") -> dict[str, Any]:
     """Give d′ and c from the pooled counts, with 95% intervals from the jackknife.
@@ -34,7 +43,8 @@ def detect(answers: pd.DataFrame, correction: Correction = "half") -> dict[str, 
     >>> print(round(outside.detect(answers.assign(yes=[1, 1, 1, 0, 1, 0, 0, 0]))["d_prime"], 2))
     1.35
     """
-    return detection.detect(answers, correction, raters="rater" in answers)
+    found = detection.detect(answers, correction, raters="rater" in answers)
+    return found | {name: found.get(name, float("nan")) for name in ESTIMATES}
 
 
 def detection_gap(
