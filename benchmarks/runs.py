@@ -10,7 +10,7 @@ import yaml
 from benchmarks.timing import Cost, Result, timed
 from ironylab.files.project import ROOT
 
-RELEASE = "3300d02"
+RELEASE = "3b3882c"
 COMMAND = Path(sys.executable).with_name("ironylab")
 LARGE = ["-p", "simulated_people", "3000", "-p", "simulated_models", "100"]
 
@@ -46,8 +46,9 @@ def measure(scratch: Path) -> Iterator[Result]:
         # Neither side pays for compiling its libraries, or for the first reading of them.
         timed(command, "run", "--out", scratch / "warm" / folder.name, cwd=folder)
     theirs = timed(commands[old], "run", "--out", scratch / "old", cwd=old)
-    first, again = (timed(COMMAND, "run", "--out", scratch / "new") for _ in range(2))
-    yield Result("The default run", first.seconds, RELEASE, theirs.seconds, 2.5)
+    first = timed(COMMAND, "run", "--out", scratch / "new")
+    again = timed(COMMAND, "run", "--out", scratch / "new")
+    yield Result("The default run", first.seconds, RELEASE, theirs.seconds, 1.25)
     yield Result("The same run again", again.seconds, "the first", first.seconds, 0.05)
 
     large = timed(COMMAND, "run", *LARGE, "--out", scratch / "large")

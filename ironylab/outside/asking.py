@@ -6,6 +6,7 @@ Where a response log would quote the items, the project ships a table of answers
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,6 @@ from ironylab.stats.jackknife import FEWEST_STORIES
 from ironylab.study import Model, Task, load_study
 
 PROMPTS = ROOT / "data" / "prompts"
-VERDICT = ["dataset", "item", "rater", "model_version", "strategy", "wording", "prediction"]
-VERDICT += ["missing_reason", "calls", "tokens_in", "tokens_out"]
 
 
 def recorded(name: str) -> pd.DataFrame:
@@ -95,16 +94,16 @@ def rate_replies(session: Session, replies: pd.DataFrame, question: str) -> pd.D
         items = replies.assign(story=replies["item"], condition="", language="en", text=text)
         prompts = load_prompts(design, ["logprobs"], "en", [str(PROMPTS / "sarcasm_en.txt")])
         direct = load_strategies([DIRECT])[DIRECT]
-        plans = [
-            (call, direct)
-            for rater, spec in session.models.items()
-            for call in plan_calls(design, items, spec.model, prompts, spec.settings, rater=rater)
-        ]
+        plans = []
+        for rater, spec in session.models.items():
+            calls = plan_calls(design, items, spec.model, prompts, spec.settings, rater=rater)
+            plans += [(call, direct) for call in calls]
         found = read_ratings(design, follow(session, plans), session)
     else:
         found = recorded("csc_predictions")
     found = found[found["story"].isin(replies["item"])]
-    if (rated := found.dropna(subset="rating")["story"].nunique()) < FEWEST_STORIES:
+    rated = found.dropna(subset="rating")["story"].nunique()
+    if rated < FEWEST_STORIES:
         raise StudyError(
             f"Fewer than {FEWEST_STORIES} of the sampled replies have a model's rating; name a "
             "model with -p csc_model, or raise csc_items."
@@ -148,21 +147,24 @@ def judge_items(
     """
     prompt = read_text(PROMPTS / "benchmark_en.txt").strip()
     strategies = load_strategies(list(strategy or shipped())).values()
-    hashes = {each.name: _wording(prompt, each, tweets) for each in strategies}
-    forced, calls = forced_json(["ironic"], kind="boolean"), []
-    for rater, spec in session.models.items():
-        for row in items.itertuples():
-            request = _request(spec, forced, messages(prompt, row.text))
-            about = row.item, row.dataset, ("ironic",), row.text
-            calls.append(Call(request, 0, rater, "json", "en", *about))
-    chains = follow(session, [(call, each) for each in strategies for call in calls])
-    if session.models or items.empty:
-        rows = [_verdict(chain, session, hashes[chain.strategy.name]) for chain in chains]
-        found = pd.DataFrame(rows, columns=VERDICT).assign(source="collected")
+    wordings = {each.name: _wording(prompt, each, tweets) for each in strategies}
+    if session.models:
+        forced = forced_json(["ironic"], kind="boolean")
+        plans = []
+        for each, rater, row in product(strategies, session.models, items.itertuples()):
+            request = _request(session.models[rater], forced, messages(prompt, row.text))
+            call = Call(
+                request, 0, rater, "json", "en", row.item, row.dataset, ("ironic",), row.text
+            )
+            plans.append((call, each))
+        rows = [_verdict(chain, session, wordings) for chain in follow(session, plans)]
+        found = pd.DataFrame(rows)
     else:
+        session.ask([])  # a dry run ends here, with nothing to pay
         found = recorded("benchmark_predictions").merge(items[["dataset", "item"]])
-        found = found[found["wording"].isin(hashes.values())]
-        if (lacking := len(items) * len(strategies) - len(found)) > 0:
+        found = found[found["wording"].isin(wordings.values())]
+        lacking = len(items) * len(strategies) - len(found)
+        if lacking > 0:
             note(f"The recording lacks {count(lacking, 'prediction')}; name a model with --model.")
     return found.assign(label=found["strategy"].map({s.name: s.label for s in strategies}))
 
@@ -178,12 +180,24 @@ def _wording(prompt: str, strategy: Strategy, tweets: str) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _verdict(chain: Chain, session: Session, wording: str) -> list[Any]:
+def _verdict(chain: Chain, session: Session, wordings: dict[str, str]) -> dict[str, Any]:
     call, reply = chain.answer, chain.reply(session)
     found = read_verdict(reply, "ironic") if reply else Reading(None, chain.why_missing(session))
-    about = [call.condition, call.story, call.rater, (reply or {}).get("model", "")]
-    cost = [len(chain.steps) + 1, *chain.tokens(session)]
-    return [*about, chain.strategy.name, wording, *found, *cost]
+    tokens_in, tokens_out = chain.tokens(session)
+    return {
+        "dataset": call.condition,
+        "item": call.story,
+        "rater": call.rater,
+        "model_version": (reply or {}).get("model", ""),
+        "strategy": chain.strategy.name,
+        "wording": wordings[chain.strategy.name],
+        "prediction": found.rating,
+        "missing_reason": found.missing_reason,
+        "calls": len(chain.steps) + 1,
+        "tokens_in": tokens_in,
+        "tokens_out": tokens_out,
+        "source": "collected",
+    }
 
 
 def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "") -> pd.DataFrame:
@@ -226,7 +240,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
             request = _request(spec, forced, messages(text, rows["scenario"].iloc[0], options))
             asked.append((Call(request, 0, rater, "json", "it", item, kind, tuple("abcd")), rows))
     session.ask([call for call, _ in asked])
-    for rater in sorted({c.rater for c, _ in asked if (session.entry(c) or {}).get("dropped")}):
+    refusing = {call.rater for call, _ in asked if (session.entry(call) or {}).get("dropped")}
+    for rater in sorted(refusing):
         note(f"{rater} refused the temperature, and was run without it.")
 
     answers = pd.concat([_mapped_back(*each, session) for each in asked], ignore_index=True)
@@ -243,7 +258,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
 
 def _mapped_back(call: Call, rows: pd.DataFrame, session: Session) -> pd.DataFrame:
     readings, version = [Reading(None, session.why_missing(call))] * len(rows), ""
-    if entry := session.entry(call):
+    entry = session.entry(call)
+    if entry:
         readings = read_json(entry["reply"], list(rows["letter"]), LOW, HIGH)
         version = entry["model_version"]
     return rows[["family", *UNIT, "letter"]].assign(
@@ -263,7 +279,8 @@ def _replayed(answers: pd.DataFrame) -> pd.DataFrame:
     filled = answers.set_index(key)
     filled.update(recorded("indirect/printed_items").set_index(key)[taken])
     answers = filled.reset_index()[list(answers)]
-    if (unrecorded := answers["missing_reason"] == NOT_ASKED).any():
+    unrecorded = answers["missing_reason"] == NOT_ASKED
+    if unrecorded.any():
         note(
             f"{unrecorded.sum():,} of {len(answers):,} ratings have no recorded answer for these "
             "scenarios, prompt and settings; name a model with --model to ask afresh."

@@ -104,7 +104,7 @@ def _finish(
     elif edited:
         target = unused(job.out / ASIDE / "notebooks" / target.name)
         notes.append(f"You saved the notebook meanwhile, so its executed copy is {target}.")
-    record = job.described() | {"outputs": made, "papers": job.design.is_papers}
+    record = job.described() | {"outputs": made}
     _write(cleaned(notebook), record, target)
     if finished and not edited:
         job.record(made, [mark["text"] for mark in marks if "spent" not in mark])

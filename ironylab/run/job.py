@@ -19,7 +19,7 @@ from ironylab.files.notebooks import read_json, sources
 from ironylab.files.project import PACKAGE, RECORDS, ROOT, TEMPLATE, fingerprint, replacing
 from ironylab.files.redact import public_parameters
 from ironylab.files.secret import pseudonym_key
-from ironylab.run.options import OPTIONS, SPEED_ONLY, named_files
+from ironylab.run.options import LIVE, PRIVATE, SPEED_ONLY, named_files
 from ironylab.run.results import TABLES
 from ironylab.run.steps import Step
 from ironylab.study import Study
@@ -49,40 +49,52 @@ class Job:
 
     @property
     def is_live(self) -> bool:
-        return any(OPTIONS[name].live for name in OPTIONS if self.values.get(name))
+        return any(self.values.get(name) for name in LIVE)
 
     @cached_property
     def inputs(self) -> dict[str, str]:
         """The hashes of the declared files as the step starts, under names that show no path."""
-        files = [self.out / TABLES / f"{table}.csv" for table in self.step.reads]
-        files += sorted(file for pattern in self.step.files for file in ROOT.glob(pattern))
-        files += [] if self.values.get("study") else [ROOT / "study.yml"]
-        if "stimuli" in self.step.parameters and not self.values.get("stimuli"):
-            files += [self.design.stories] if self.design.has_stories else []
-        if "fillers" in self.step.writes:
-            files += filter(None, [self.design.practice, self.design.fillers])
+        files = self._declared_files()
         named = []
         for name, value in self.values.items():
             given = named_files(name, value)
-            if name in OPTIONS and OPTIONS[name].private:
+            if name in PRIVATE:
                 named += [(f"{name} file {n}", file) for n, file in enumerate(given, 1)]
-                # A codebook beside an export is read without being named.
-                beside = sorted({file.parent for file in given if file.is_file()})
-                given = [f for p in beside for f in p.glob("*codebook*", case_sensitive=False)]
-            files += sorted(given)
-        for file in dict.fromkeys(files):
-            base = next((f for f in (self.out, ROOT) if file.is_relative_to(f)), file.parent)
-            named.append((file.relative_to(base).as_posix(), file))
+                files += _codebooks_beside(given)
+            else:
+                files += sorted(given)
+        named += [(self._name_of(file), file) for file in dict.fromkeys(files)]
+
         hashes: dict[str, str] = {}
         for name, file in named:
-            hashes[f"{name} ({len(hashes) + 1})" if name in hashes else name] = fingerprint(file)
+            unique = f"{name} ({len(hashes) + 1})" if name in hashes else name
+            hashes[unique] = fingerprint(file)
         return dict(sorted(hashes.items()))
+
+    def _declared_files(self) -> list[Path]:
+        files = [self.out / TABLES / f"{table}.csv" for table in self.step.reads]
+        for pattern in self.step.files:
+            files += sorted(ROOT.glob(pattern))
+        if not self.values.get("study"):
+            files.append(ROOT / "study.yml")
+        builds_texts = "stimuli" in self.step.parameters and not self.values.get("stimuli")
+        if builds_texts and self.design.has_stories:
+            files.append(self.design.stories)
+        if "fillers" in self.step.writes:
+            files += filter(None, [self.design.practice, self.design.fillers])
+        return files
+
+    def _name_of(self, file: Path) -> str:
+        for folder in (self.out, ROOT):
+            if file.is_relative_to(folder):
+                return file.relative_to(folder).as_posix()
+        return file.name
 
     @cached_property
     def cache_key(self) -> str:
         """A hash of all that decides the step's results, as it starts."""
         public = os.environ.get("IRONYLAB_DATA") if "public_data" in self.step.needs else None
-        people = any(OPTIONS[name].private for name in OPTIONS if self.values.get(name))
+        people = any(self.values.get(name) for name in PRIVATE)
         parts = [
             [str(ROOT), str(self.out), self.inputs, _code(), versions()],
             sources(read_json(self.step.notebook)),
@@ -118,10 +130,24 @@ class Job:
 
     def described(self) -> dict[str, Any]:
         """The step's settings, inputs and software, for the report: with no secret and no path."""
-        hidden = {"out", "responses", *(name for name in OPTIONS if OPTIONS[name].private)}
+        hidden = {"out", "responses", *PRIVATE}
         used = public_parameters(self.step.parameters | self.values)
         parameters = {name: _short(value) for name, value in used.items() if name not in hidden}
-        return {"parameters": parameters, "inputs": self.inputs, "versions": versions()}
+        return {
+            "parameters": parameters,
+            "inputs": self.inputs,
+            "versions": versions(),
+            "papers": self.design.is_papers,
+            "edition": None if used.get("stimuli") else self.design.edition,
+        }
+
+
+def _codebooks_beside(exports: list[Path]) -> list[Path]:
+    """These are read without being named."""
+    found: list[Path] = []
+    for folder in {file.parent for file in exports if file.is_file()}:
+        found += folder.glob("*codebook*", case_sensitive=False)
+    return sorted(found)
 
 
 def _short(value: Any) -> Any:
@@ -151,7 +177,8 @@ def _r_packages() -> list[str]:
     """The hashes of the files in which R's packages state their versions."""
     homes = [home for home in (sys.prefix, os.environ.get("R_HOME")) if home]
     places = [*(str(Path(home, "bin")) for home in homes), os.environ.get("PATH", "")]
-    if not (rscript := shutil.which("Rscript", path=os.pathsep.join(places))):
+    rscript = shutil.which("Rscript", path=os.pathsep.join(places))
+    if not rscript:
         return []
     command = [rscript, "--default-packages=NULL", "-e", "writeLines(.libPaths())"]
     folders = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout.splitlines()

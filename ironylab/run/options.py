@@ -162,6 +162,8 @@ OPTIONS = {
     "level": Option(Literal["interval", "ordinal", "nominal"]),
 }
 SPEED_ONLY = {name for name, option in OPTIONS.items() if option.speed_only}
+LIVE = {name for name, option in OPTIONS.items() if option.live}
+PRIVATE = {name for name, option in OPTIONS.items() if option.private}
 
 
 def checked(given: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
@@ -208,6 +210,8 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str]) -> None:
 
 def named_files(name: str, value: Any) -> list[Path]:
     """The files or folders that a checked value names as input."""
-    texts = [] if name in ("out", "responses") else value if isinstance(value, list) else [value]
+    if name in ("out", "responses"):
+        return []
+    texts = value if isinstance(value, list) else [value]
     paths = [Path(text.removeprefix(LOCAL)) for text in texts if isinstance(text, str)]
     return [path for path in paths if path.is_absolute()]

@@ -7,15 +7,15 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ironylab.errors import DryRun, StudyError, note
-from ironylab.files.notebooks import read_json, record_in
 from ironylab.files.project import HOME, ORIGINAL, RECORDS, ROOT, TEMPLATE, locked
 from ironylab.files.text import use_encoding
 from ironylab.run import options
+from ironylab.run.edition import folders_edition
 from ironylab.run.execute import execute
 from ironylab.run.job import Job
 from ironylab.run.needs import why_not
@@ -25,7 +25,7 @@ from ironylab.run.results import TABLES, ResultFiles
 from ironylab.run.scaffold import renew
 from ironylab.run.schedule import Run
 from ironylab.run.steps import Step, load_steps, with_companions, with_dependencies
-from ironylab.study import EDITIONS, Study, keep_edition, load_study
+from ironylab.study import Study, load_study
 
 LEFT_BY_A_KILL = re.compile(
     r"(\w+\.csv|\d\d[a-z]?_.+\.(png|pdf|tex|ipynb|json)|report\.html)\.\d+\.partial"
@@ -46,10 +46,12 @@ def run(
     design = load_study(values.get("study", ""), values.get("edition"))
     if design.factors and values.keys() & {"humans", "model"}:
         values.setdefault("no_simulation", True)  # simulated raters imitate the paper's study
+
     named = [] if everything else with_companions(named, steps)
-    wanted = named or _usual(steps, design, everything)
-    chosen = [steps[number] for number in with_dependencies(wanted, steps)]
+    numbers = with_dependencies(named or _usual(steps, design, everything), steps)
+    chosen = [steps[number] for number in numbers]
     options.refuse_unknown(parameters, {name for step in chosen for name in step.parameters})
+
     if ROOT == TEMPLATE and not values:
         raise StudyError(
             "This folder is no project; make one with `ironylab init DIR`, and go there."
@@ -58,9 +60,12 @@ def run(
     out = Path(values.get("out") or ROOT)
     if out == ROOT and values.keys() - {"out", *SPEED_ONLY}:
         raise StudyError("--out is the project itself, whose results would be lost; name another.")
-    if out != ROOT and chosen[0].number == "01":
-        values |= _its_edition(design, values, out / "notebooks" / chosen[0].notebook.name)
-        design = load_study(values.get("study", ""), values.get("edition"))
+    if out != ROOT and "01" in numbers and design.edition and not values.get("stimuli"):
+        edition = folders_edition(design, values, out / "notebooks" / steps["01"].notebook.name)
+        if edition != design.edition:
+            values["edition"] = edition
+            design = load_study(values.get("study", ""), edition)
+
     if values.get("dry_run"):
         raise DryRun(_estimates(chosen, values, design, out))
     with _exclusive(out):
@@ -74,6 +79,7 @@ def run(
             if "01" in this.done:  # run or skipped
                 _save_design(design, out)
         write_report(out, steps, this.skipped, jobs)
+
     applying = {jobs[number].step.name for number in named if not jobs[number].why_not}
     if applying and applying <= this.skipped.keys():
         raise StudyError(f"{min(applying)} could not run; see above.")
@@ -107,10 +113,13 @@ def checked(
     steps: Mapping[str, Step], flags: dict[str, Any], parameters: dict[str, str]
 ) -> dict[str, Any]:
     """Flags and -p parameters in their types, refused now if a step would refuse them later."""
-    if twice := flags.keys() & parameters.keys():
+    twice = flags.keys() & parameters.keys()
+    if twice:
         raise StudyError(f"{twice.pop()} is given both as an option and with -p; choose one.")
-    there = [step for step in steps.values() if step.notebook.exists()]
-    defaults = {name: value for step in there for name, value in step.parameters.items()}
+    defaults: dict[str, Any] = {}
+    for step in steps.values():
+        if step.notebook.exists():  # a missing one matters only if it is to run
+            defaults |= step.parameters
     values = options.checked(flags | parameters, defaults)
     options.refuse_unknown(flags, defaults)
     if values.get("model_ratings") or values.get("group_by"):
@@ -152,36 +161,6 @@ def _jobs(
             raise StudyError("--group-by and --keep name columns of people's files; give --humans.")
         jobs[step.number] = Job(step, own, design, out, logs, reason)
     return jobs
-
-
-def _its_edition(design: Study, values: dict[str, Any], first_step: Path) -> dict[str, Any]:
-    """A results folder stays on its edition of the stories, so that its logs go on answering.
-
-    A new one gets the edition that its people read.
-    """
-    if not design.edition or values.get("stimuli"):
-        return {}
-    out, asked = Path(values["out"]), values.get("edition")
-    read = record_in(read_json(first_step)).get("inputs", {})
-    if made_with := [number for number, file in EDITIONS.items() if file.as_posix() in read]:
-        edition = keep_edition(out, made_with[0], asked, design.edition)
-        return {"edition": edition} if edition != design.edition else {}
-    if not values.get("humans") or asked:
-        return {}
-    from ironylab.readers.editions import edition_read  # late: it brings pandas
-
-    with suppress(StudyError):  # step 03 says what is wrong with the files
-        if theirs := edition_read(values["humans"], design, values.get("codebook", "")):
-            if theirs == design.edition:
-                return {}
-            note(f"Your people read edition {theirs} of the stories, so this run uses it.")
-            return {"edition": theirs}
-    if design.edition != 1:
-        note(
-            f"The models read edition {design.edition} of the stories. If your people's "
-            "questionnaire was made with edition 1, run again with --edition 1 and another --out."
-        )
-    return {}
 
 
 def _fit_for_jupyter(out: Path) -> None:

@@ -96,7 +96,7 @@ def test_a_wrong_key_then_a_kill_then_the_rest_and_no_secret_in_the_results(serv
 
     server.respond = lambda body: completion('{"p_irony": 0.9, "p_intent": 0.1}')
     result = ironylab(*asking)
-    assert result.returncode == 0 and "5/5" in result.stderr, result.stderr
+    assert result.returncode == 0 and "9/9" in result.stderr, result.stderr
     assert not any(request["messages"] in answered for request in server.requests[4:])
     assert derived(tmp_path, "model_ratings")["rating"].count() == 18
     assert "is constant" in result.stdout and "is constant" in shown(tmp_path)

@@ -63,7 +63,7 @@ def test_prompts_are_repeated_and_never_split(planned, project):
     for file in files:
         file.touch()
     both = planned("--prompt short,plain.txt --prompt b.txt 02")
-    assert both["02"]["prompt"] == [str(file) for file in files] and len(both) == 2
+    assert both["02"]["prompt"] == [str(file) for file in files] and "03" not in both
     assert planned("02 -p prompt short,plain.txt")["02"]["prompt"] == [str(files[0])]
 
 

@@ -95,12 +95,20 @@ def test_what_the_machine_lacks_costs_no_results_and_they_are_not_read(companion
         (None, {"no_simulation": True}, "people validation factors"),
         (None, {"humans": ["a.csv"]}, "validation factors"),
         (None, {"group_by": "l1", "validation": "v.csv"}, "people factors"),
-        (OWN_STUDY, {}, "texts models people validation factors papers_design"),
-        (OWN_STUDY, {"stimuli": "s.csv"}, "validation factors papers_design"),
+        (
+            OWN_STUDY,
+            {},
+            "texts our_stories models real_models people validation factors papers_design",
+        ),
+        (
+            OWN_STUDY,
+            {"stimuli": "s.csv"},
+            "our_stories real_models validation factors papers_design",
+        ),
         (
             CROSSED,
             {"model_ratings": ["m.csv"], "humans": ["a.csv"]},
-            "texts validation answer_key no_factors papers_design",
+            "texts our_stories validation answer_key no_factors papers_design",
         ),
     ],
 )
@@ -108,7 +116,7 @@ def test_what_a_study_lacks(tmp_path, text, settings, lacking):
     (tmp_path / "own.yml").write_text(text or "")
     design = load_study(tmp_path / "own.yml" if text else "")
     needs = get_args(Need.__value__)
-    assert [need for need in needs if why_not([need], design, settings)] == lacking.split()
+    assert {need for need in needs if why_not([need], design, settings)} == set(lacking.split())
 
 
 def test_the_table_of_a_skipped_step_is_empty_only_when_that_is_asked_for(tmp_path):
