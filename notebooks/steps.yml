@@ -96,3 +96,9 @@
   about_the_papers: true
   files: [data/indirect/*.*, data/published/indirit_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/indirect/*.*]
   writes: [indirect_summary, indirect_means, indirect_agreement, indirect_correlations, indirect_claims, indirect_lists, indirect_model_ratings, indirect_context, indirect_printed_items]
+
+13_confirmation:
+  about_the_papers: true
+  needs: [papers_design]
+  files: [data/stimuli/confirmation/*.*, data/stimuli/edition2/stories.yml, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.jsonl]
+  writes: [prompt_variants, prompt_differences, other_ways, accounts, repair]

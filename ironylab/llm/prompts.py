@@ -208,6 +208,8 @@ def plan_calls(
             )
     calls = []
     for prompt, item in product(prompts, items.itertuples()):
+        if getattr(item, "prompt", prompt.name) != prompt.name:
+            continue
         lines = _task_lines(design, item.language) if TASK in prompt.text else {}
         for tasks in _tasks_of_calls(design, prompt):
             question = design.tasks[tasks[0]].question.get(item.language, "")

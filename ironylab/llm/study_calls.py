@@ -41,7 +41,8 @@ def rate_stories(
     study : Study
         The design.
     items : DataFrame
-        The texts: ``story``, ``condition``, ``language`` and ``text``.
+        The texts: ``story``, ``condition``, ``language`` and ``text``. With a column ``prompt``,
+        each row is asked only with the prompt of that name.
     session : Session
         From `open_session`.
     language : str, optional
