@@ -81,21 +81,50 @@
 
 10_outside_data:
   about_the_papers: true
+  needs: [public_data]
+  files: [data/public_sources.csv]
+  writes: [outside_sdt, trott_sdt]
+
+10b_weather:
+  about_the_papers: true
   needs: [public_data, r]
+  files: [data/public_sources.csv]
+  writes: [kao_cells, outside_checks, kao_mixed_model]
+
+10c_agreement:
+  about_the_papers: true
+  needs: [public_data]
   files: [data/public_sources.csv, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.csv]
-  writes: [outside_sdt, outside_checks, trott_sdt, kao_cells, kao_mixed_model, csc_agreement, csc_predictions]
+  writes: [csc_alpha, csc_predictions, csc_agreement]
 
 11_prompting:
   about_the_papers: true
   needs: [public_data]
+  files: [data/public_sources.csv, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.csv]
+  writes: [benchmark_predictions, baseline_predictions, benchmark_scores, mcnemar]
+
+11b_public_logs:
+  about_the_papers: true
+  needs: [public_data]
+  files: [data/public_sources.csv, data/published/pmp_*]
+  writes: [rescored, repeated_rows, rescored_lead, hashtag_rule, rescored_pairs]
+
+11c_repair:
+  about_the_papers: true
+  needs: [papers_design, our_stories]
   reads: [stimuli]
-  files: [data/public_sources.csv, data/published/pmp_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.*]
-  writes: [benchmark_predictions, benchmark_scores, baseline_predictions, mcnemar, rescored, rescored_pairs, repeated_rows, hashtag_rule, strategy_probes]
+  files: [data/models.yml, data/prompts/**/*.*, data/responses/recorded/*.jsonl]
+  writes: [strategy_probes]
 
 12_indirect_speech:
   about_the_papers: true
   files: [data/indirect/*.*, data/published/indirit_*, data/models.yml, data/prompts/**/*.*, data/responses/recorded/indirect/*.*]
-  writes: [indirect_summary, indirect_means, indirect_agreement, indirect_correlations, indirect_claims, indirect_lists, indirect_model_ratings, indirect_context, indirect_printed_items]
+  writes: [indirect_summary, indirect_means, indirect_agreement, indirect_correlations, indirect_lists, indirect_model_ratings, indirect_context]
+
+12b_indirect_paper:
+  about_the_papers: true
+  files: [data/published/indirit_*, data/responses/recorded/indirect/*.csv]
+  writes: [indirect_claims, indirect_printed_items]
 
 13_confirmation:
   about_the_papers: true
