@@ -17,6 +17,7 @@ from pydantic import (
 from ironylab.errors import StudyError, explain, note
 from ironylab.files.project import ROOT, locate
 from ironylab.files.text import read_yaml
+from ironylab.names import why_no_factor, why_no_question
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,11 +34,9 @@ PAPERS_CONDITIONS = """grade_0 grade_1 grade_2 grade_3 grade_4 quotation_marks l
     turn_to_lie explicit_lie"""
 # A page that everyone gets and no analysis does has one of these in place of a condition.
 UNANALYSED = {"practice": "practice", "filler": "fillers"}  # and the field that names its file
-# Columns of the ratings and of people's files, after which no factor or `about` can be named.
-TAKEN = """panel kind source rater language story condition task repeat rating missing_reason raw
-    list position answer yes signal correct llm grade value entry rule participant account id age
-    gender finished seconds line consented attention_passed place answered low high"""
-READ_AS_FACTS = "subject subj email sex lang duration attention complete completed preview"
+# What these fields hold is the user's own names and words, even if it looks like 010, 3:1 or null.
+TEXT_FIELDS = "factors levels between choices labels label code ends question baseline judgement"
+TEXT_FIELDS += " signal"
 
 
 class Strict(BaseModel):
@@ -220,25 +219,37 @@ class Study(Strict):
             ("label", [task.label for task in self.tasks.values()]),
             ("label", [condition.label for condition in self.conditions.values()]),
         ]:
-            if repeated := [value for value in values if values.count(value) > 1]:
-                raise ValueError(f"the {field} '{repeated[0]}' is used twice")
+            for value in values:
+                if values.count(value) > 1:
+                    raise ValueError(f"the {field} '{value}' is used twice")
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_free(self) -> Self:
+        reasons = {name: why_no_factor(name) for name in self.factors}
+        reasons |= {name: why_no_question(name) for name in self.about}
+        for name, field in UNANALYSED.items():
+            if getattr(self, field) and name in self.conditions:
+                reasons[name] = f"it stands for the texts of `{field}`"
+        for name, reason in reasons.items():
+            if reason:
+                raise ValueError(
+                    f"the name '{name}' has a meaning of its own ({reason}); choose another"
+                )
         return self
 
     @model_validator(mode="after")
     def _factors_cross(self) -> Self:
-        taken = {*self.factors, *self.about} & {*TAKEN.split()} | {"group"} & {*self.factors}
-        taken |= {*self.about} & {*READ_AS_FACTS.split()}
-        taken |= {n for n, file in UNANALYSED.items() if getattr(self, file)} & {*self.conditions}
-        if taken:
-            raise ValueError(f"the name '{min(taken)}' has a meaning of its own; choose another")
-        cells = [
-            dict(zip(self.factors, c, strict=True)) for c in product(*self.factors.values()) if c
-        ]
+        cells = []
+        if self.factors:
+            for levels in product(*self.factors.values()):
+                cells.append(dict(zip(self.factors, levels, strict=True)))
         for name, condition in self.conditions.items():
             if condition.levels and condition.levels not in cells:
                 raise ValueError(f"{name} needs one level of each of the factors {self.factors}")
         for cell in cells:
-            if (n := [c.levels for c in self.conditions.values()].count(cell)) != 1:
+            n = sum(condition.levels == cell for condition in self.conditions.values())
+            if n != 1:
                 raise ValueError(f"one condition must have the levels {cell}, and {n} have")
         return self
 
@@ -316,6 +327,11 @@ class Study(Strict):
         return [name for name, condition in self.conditions.items() if condition.hidden]
 
     @property
+    def unanalysed(self) -> list[str]:
+        """What a file may have in place of a condition: filler and practice."""
+        return [name for name in UNANALYSED if name not in self.conditions]
+
+    @property
     def components(self) -> list[str]:
         return [task for task in self.tasks if task != self.judgement]
 
@@ -386,22 +402,18 @@ def load_study(path: str | Path = "", edition: int | None = None) -> Study:
     """
     file = locate(path) if path else ROOT / "study.yml"
     try:
-        study = Study.model_validate(read_yaml(file))
+        study = Study.model_validate(read_yaml(file, TEXT_FIELDS.split()))
     except ValidationError as error:
         raise StudyError(f"{file.name} is not a valid design: {explain(error)}.") from None
     if edition not in (None, *EDITIONS):
         raise StudyError(
             f"There is no edition {edition}; choose {' or '.join(map(str, EDITIONS))}."
         )
-    beside = file.parent / study.stories
-    study.stories = (
-        ROOT / study.stories
-        if not beside.exists() and (ROOT / study.stories).exists()
-        else beside.resolve()
-    )
+    beside, in_project = file.parent / study.stories, ROOT / study.stories
+    study.stories = in_project if in_project.exists() and not beside.exists() else beside.resolve()
     for field in UNANALYSED.values():
-        if named := getattr(study, field):
-            setattr(study, field, (file.parent / named).resolve())
+        if getattr(study, field):
+            setattr(study, field, (file.parent / getattr(study, field)).resolve())
     if edition and study.edition:
         study.stories = ROOT / EDITIONS[edition]
     return study

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Collection
 from contextlib import ExitStack
 from itertools import chain
 from math import inf
@@ -17,6 +19,7 @@ LARGEST = 100 << 20  # bytes in one file; 3,000 people in the long format take a
 # Text that a spreadsheet would run as a formula gets an apostrophe, which reading removes.
 FORMULA = r"'*[=+\-@\t\r]"
 APOSTROPHE = f"^'(?={FORMULA})"
+WORD = re.compile(r"[A-Za-z\x80-\U0010ffff]+")  # a misread letter may be any sign
 
 _encoding = ""
 
@@ -59,19 +62,20 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text with Unix line ends. An encoding other than Unicode is noted."""
-    return decoded(read_bytes(path), path.name)
-
-
-def decoded(data: bytes, name: str) -> str:
-    text, encoding = decode(data, name)
+    text, encoding = decode(read_bytes(path), path.name)
     if encoding:
-        note(encoding_note(name, encoding))
+        note(encoding_note(path.name, encoding, text))
     return text
 
 
-def encoding_note(files: str, encoding: str) -> str:
+def encoding_note(files: str, encoding: str, text: str) -> str:
+    """It quotes the commonest word that depends on the encoding, so that a wrong one shows."""
     advice = "as asked" if _encoding else "a guess; if letters look wrong, give --encoding"
-    return f"Not Unicode, so read as {encoding} ({advice}): {files}."
+    said = f"Not Unicode, so read as {encoding} ({advice}): {files}."
+    words = Counter(word for word in WORD.findall(text) if not word.isascii())
+    if not words:
+        return said
+    return f"{said} One word reads '{words.most_common(1)[0][0][:20]}'."
 
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
@@ -92,19 +96,27 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which would overwrite the first. Only true and false are truths:
-    no may be a condition or Norwegian, and where a truth is wanted, pydantic makes it one."""
+    """Refuses a repeated key, which would overwrite the first, and leaves names as they are typed.
+
+    YAML would make 010 into 8, 3:1 into 181, and no into False. Only true and false are truths
+    here: where a truth is wanted, pydantic makes one of yes or no.
+    """
+
+    text_fields: Collection[str] = ()
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
         for key, value in node.value:
-            if str(key.value) in seen:
-                problem = f"'{key.value}' appears twice"
+            name = str(key.value)
+            if name in seen:
+                problem = f"'{name}' appears twice"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-            seen.add(str(key.value))
-            if key.tag.endswith((":bool", ":null")):
-                key.tag = self.DEFAULT_SCALAR_TAG
-            if key.value == "settings":  # a model's go to its provider with no schema between
+            seen.add(name)
+            if not re.fullmatch(r"0|-?[1-9][0-9]*", name):
+                _keep_as_text(key)
+            if name in self.text_fields:
+                _keep_as_text(value)
+            if name == "settings":  # a model's go to its provider with no schema between
                 self.constructed_objects[value] = yaml.safe_load(yaml.serialize(value))
         return super().construct_mapping(node, deep)
 
@@ -116,22 +128,34 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.truth)
 
 
+def _parts(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return list(chain(*node.value))
+    return node.value if isinstance(node, yaml.SequenceNode) else []
+
+
+def _keep_as_text(node: yaml.Node) -> None:
+    if isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":merge"):
+        node.tag = _Loader.DEFAULT_SCALAR_TAG
+    for part in _parts(node):
+        _keep_as_text(part)
+
+
 def _size(node: yaml.Node, known: dict[int, float]) -> float:
     """Roughly the bytes that a node takes once every alias in it is written out."""
     if id(node) not in known:
         known[id(node)] = inf  # for a node that holds itself
-        if isinstance(node, yaml.ScalarNode):
-            known[id(node)] = 100 + len(node.value)
-        else:
-            parts = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
-            known[id(node)] = 100 + sum(_size(part, known) for part in parts)
+        known[id(node)] = 100 + len(node.value) + sum(_size(part, known) for part in _parts(node))
     return known[id(node)]
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path, text_fields: Collection[str] = ()) -> Any:
+    """Whatever stands under one of the keys `text_fields` is text, however it looks."""
     try:
         loader = _Loader(read_text(path))
-        if (node := loader.get_single_node()) is None:
+        loader.text_fields = text_fields
+        node = loader.get_single_node()
+        if node is None:
             return None
         if _size(node, {}) > LARGEST:
             raise StudyError(

@@ -2,22 +2,25 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path, PurePath
 
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.tables import TABLES, plain, read_sheet
+from ironylab.files.sheets import TABLES, read_sheet, spellings
 from ironylab.files.text import is_litter
-from ironylab.readers.source import ROLES, Source
-from ironylab.readers.values import Labels, is_blank, key
-from ironylab.study import Study
+from ironylab.names import FACTS
+from ironylab.prose import plain
+from ironylab.ratings import ITEM
+from ironylab.readers.source import Source
+from ironylab.readers.values import Labels, blanks, each, is_blank, key
+from ironylab.study import Scale, Study
 from ironylab.survey.questionnaire import TEXT_ID, read_questionnaire, texts_by_code
 
-ITEM = ["story", "condition", "task"]
 COLUMNS = ["column", "where", "role", *ITEM, "expected", "labels", "language"]
 RARE = ["rater", "list", "position", TEXT_ID]  # columns that a draft leaves out
-KINDS = ["rating", "attention", "consent", "about", "ignore", *ROLES]
+KINDS = ["rating", "attention", "consent", "about", "ignore", *FACTS]
 ANSWER = re.compile(r"(^|\.)(response|rating|answer|value)$|^response\.|^button_pressed$", re.I)
 
 
@@ -53,21 +56,34 @@ class Entry:
 
     def texts(self, source: Source) -> pd.Series:
         """The column with its labels applied, and empty in the rows that are not meant."""
-        cells, labels = source.cells[self.column].where(self.rows(source), ""), Labels(self.labels)
-        return cells.map({t: labels.apply(t) for t in cells.unique()}) if self.labels else cells
+        cells = source.cells[self.column].where(self.rows(source), "")
+        return each(cells, Labels(self.labels).apply) if self.labels else cells
+
+    def unanswered(self, source: Source, scale: Scale) -> pd.Series:
+        cells = source.cells[self.column]
+        return cells.isin(blanks(cells.unique(), scale, self.labels, source.skip_codes))
+
+    def counts_from_zero(self, source: Source) -> pd.Series:
+        """For each row, whether the column holds the tool's own record of a choice's position."""
+        is_tools = re.fullmatch(r"response(\..*)?|button_pressed|Value", self.column)
+        # Labels that only declare missing codes leave a tool's way of counting as it is.
+        gives_points = not all(map(is_blank, self.labels.values()))
+        if source.from_zero is None or not is_tools or gives_points:
+            return pd.Series(False, source.cells.index)
+        return source.from_zero
 
     def rows(self, source: Source) -> pd.Series:
         """Which rows meet `where`: tests such as a=b or a!=b, joined by semicolons."""
         chosen = pd.Series(True, source.cells.index)
         for test in filter(str.strip, self.where.split(";")):
             parts = re.fullmatch(r"(.+?)(!?=)(.*)", test.strip())
-            if not parts or not (column := source.find(parts[1])):
+            column = parts and source.find(parts[1])
+            if not parts or not column:
                 raise StudyError(
                     f"{self.place}, column where: {source.path.name} has no column for "
                     f"'{test.strip()}'."
                 )
-            values = source.cells[column]
-            equal = values.isin([v for v in values.unique() if key(v) == key(parts[3].strip())])
+            equal = each(source.cells[column], key) == key(parts[3].strip())
             chosen &= equal if parts[2] == "=" else ~equal
         return chosen
 
@@ -130,6 +146,8 @@ def matching(entries: list[Entry], source: Source) -> list[Entry]:
 
     A code such as L01Q03_2 also matches a column whose question has it in brackets.
     """
+    if not entries:
+        return []
     by_name: dict[str, list[str]] = {}
     for column in source.cells:
         texts = [column, source.questions.get(column, "")]
@@ -139,9 +157,9 @@ def matching(entries: list[Entry], source: Source) -> list[Entry]:
             by_name.setdefault(name, []).append(column)
     found = []
     for entry in entries:
-        columns = (
-            [entry.column] if entry.column in source.cells else by_name.get(plain(entry.column), [])
-        )
+        columns = by_name.get(plain(entry.column), [])
+        if entry.column in source.cells:
+            columns = [entry.column]
         if len(columns) > 1:
             raise StudyError(
                 f"{entry.place}: '{entry.column}' fits several columns of {source.path.name}."
@@ -150,15 +168,13 @@ def matching(entries: list[Entry], source: Source) -> list[Entry]:
     return found
 
 
-def of_tasks(entries: list[Entry], tasks: set[str]) -> list[Entry]:
+def of_tasks(entries: list[Entry], tasks: list[str], design: Study) -> list[Entry]:
     """One codebook serves a study and its validation. A check belongs to the ratings around it."""
-    ratings = [
-        float(e.task.startswith("{") or plain(e.task) in {"", *tasks})
-        if e.role == "rating"
-        else None
-        for e in entries
-    ]
-    ours = pd.Series(ratings, dtype=float)
+    known = {"", *spellings(tasks, design.labels)}
+    ours = pd.Series(index=range(len(entries)), dtype=float)
+    for n, entry in enumerate(entries):
+        if entry.role == "rating":
+            ours[n] = float(entry.task.startswith("{") or plain(entry.task) in known)
     near = ours.ffill().ne(0) & ours.bfill().ne(0)
     kept = zip(entries, near, strict=True)
     return [entry for entry, own in kept if own or entry.role not in ("rating", "attention")]
@@ -166,7 +182,7 @@ def of_tasks(entries: list[Entry], tasks: set[str]) -> list[Entry]:
 
 def evident(source: Source, design: Study, stories: list[str], task: str = "") -> list[Entry]:
     """The mapping, where the column names leave no doubt. With `task`, all ratings are of it."""
-    tasks = {plain(task): task} if task else _spellings(list(design.tasks), design)
+    tasks = {plain(task): task} if task else spellings(list(design.tasks), design.labels)
     task = task or (design.judgement if len(design.tasks) == 1 else "")
     story, condition = source.find("story"), source.find("condition")
     if not (story and condition):
@@ -174,25 +190,24 @@ def evident(source: Source, design: Study, stories: list[str], task: str = "") -
     item = Entry("", story=f"{{{story}}}", condition=f"{{{condition}}}")
     named = source.find("task")
     item = replace(item, task=f"{{{named}}}" if named else task)
-    if item.task and (rating := source.find("rating")):
+    rating, events = source.find("rating"), source.events
+    if item.task and rating:
         return [replace(item, column=rating)]
-    if events := source.events:
+    if events:
         item = replace(item, column=events.answer, where=events.where)
         elements = [name for name in source.cells[events.element].unique() if plain(name) in tasks]
-        each = [replace(item, task=name, where=events.of(name)) for name in elements]
-        return each or ([item] if item.task else [])
-    stems = {
-        c: plain(re.sub(r"^response\.|\.(response|rating|keys)$", "", c)) for c in source.cells
-    }
-    if by_task := [replace(item, column=c, task=tasks[s]) for c, s in stems.items() if s in tasks]:
+        by_element = [replace(item, task=name, where=events.of(name)) for name in elements]
+        return by_element or ([item] if item.task else [])
+    by_task = []
+    for column in source.cells:
+        stem = plain(re.sub(r"^response\.|\.(response|rating|keys)$", "", column))
+        if stem in tasks:
+            by_task.append(replace(item, column=column, task=tasks[stem]))
+    if by_task:
         return by_task
     trials = source.cells[~source.cells[story].map(is_blank)]
     answers = [c for c in trials if ANSWER.search(c) and not trials[c].map(is_blank).all()]
     return [replace(item, column=answers[0])] if item.task and len(answers) == 1 else []
-
-
-def _spellings(names: list[str], design: Study) -> dict[str, str]:
-    return {plain(design.labels.get(n, n)): n for n in names} | {plain(n): n for n in names}
 
 
 def _from_headers(
@@ -200,23 +215,26 @@ def _from_headers(
 ) -> list[Entry]:
     """Columns named by story, condition and task, such as VI-01_grade_3_irony."""
     conditions = {plain(code): name for code, name in design.codes.items()}
-    conditions |= _spellings(list(design.conditions), design)
+    conditions |= spellings(list(design.conditions), design.labels)
     tasks = tasks | ({"": task} if task else {})
     if not stories:  # whatever stands before a condition and a task names a story
         endings = sorted((plain(f"{c} {t}") for c in conditions for t in tasks), key=len)
         ending = "|".join(e.replace("_", r"[\W_]+") for e in endings)
         named = (re.fullmatch(rf"(.+?)[\W_]+(?:{ending})", c, re.I) for c in source.cells)
         stories = list(dict.fromkeys(found[1] for found in named if found))
-    items = {
-        plain(f"{s} {c} {t}"): (s, conditions[c], tasks[t])
-        for s in stories
-        for c in conditions
-        for t in tasks
-    }
+    items = {}
+    for story, condition, ending in product(stories, conditions, tasks):
+        items[plain(f"{story} {condition} {ending}")] = story, conditions[condition], tasks[ending]
     entries = [Entry(c, "rating", "", *items[plain(c)]) for c in source.cells if plain(c) in items]
+    if not entries:
+        return []
+    for column, extra, ending in product(source.cells, design.unanalysed, tasks):
+        if f"_{plain(column)}".endswith("_" + plain(f"{extra} {ending}")):
+            entries.append(Entry(column, "ignore", condition=extra, task=tasks[ending]))
+    found = {entry.column for entry in entries}
     prefixes = tuple(plain(story) + "_" for story in stories)
-    for column in source.cells if entries else []:
-        if plain(column) not in items and plain(column).startswith(prefixes):
+    for column in source.cells:
+        if column not in found and plain(column).startswith(prefixes):
             raise StudyError(
                 f"{source.path.name}, header row, column {column}: it names a story, but repeats "
                 "a column or has no known condition and task; rename it, or give a codebook."

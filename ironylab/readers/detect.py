@@ -2,9 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path, PurePath
 
 import pandas as pd
@@ -12,11 +11,12 @@ import pandas as pd
 from ironylab.errors import StudyError
 from ironylab.files import workbooks
 from ironylab.files.project import locate
-from ironylab.files.tables import TABLES, NoData, plain, sheet_grid, text_grid
-from ironylab.files.text import decode, is_litter, read_bytes, refuse_oversize
+from ironylab.files.sheets import NUMERAL, TABLES, NoData, Page, find_table, open_pages
+from ironylab.files.text import is_litter, read_bytes, refuse_oversize
+from ironylab.prose import plain
 from ironylab.readers import experiments, nested, surveys
-from ironylab.readers.codebook import is_codebook
-from ironylab.readers.source import Source
+from ironylab.readers.codebook import Entry, is_codebook
+from ironylab.readers.source import Source, squeezed
 
 ARCHIVES = {".zip", ".jrzip"}
 SUFFIXES = TABLES | ARCHIVES | {".txt", ".sav", ".json", ".jsonl", ".ndjson", ""}
@@ -26,7 +26,7 @@ type Reader = Callable[[Path, pd.DataFrame], Source]
 
 def _reader_for(header: Iterable[str]) -> Reader | None:
     """The reader of the tool that writes such a header."""
-    names = [plain(cell).replace("_", "") for cell in header]
+    names = list(map(squeezed, header))
     has = set(names).issuperset
     if has({"trialtype", "trialindex"}):
         return experiments.jspsych
@@ -44,6 +44,8 @@ def _reader_for(header: Iterable[str]) -> Reader | None:
         return surveys.microsoft_forms
     if names[:3] == ["v1", "v2", "v3"] and not has({"participant"}) and len(names) > 10:
         return surveys.qualtrics
+    if names[0] == "respondentid" and has({"collectorid"}):
+        return surveys.surveymonkey
     if has({"responseid"}) or has({"startdate", "enddate"}):
         return surveys.qualtrics
     if has({"case", "questnnr"}) or has({"case", "started", "lastdata"}):
@@ -54,13 +56,17 @@ def _reader_for(header: Iterable[str]) -> Reader | None:
         return surveys.wenjuanxing
     if has({"participantid", "status"}) and set(names) & {"submissionid", "sessionid"}:
         return surveys.prolific
-    if names and names[0] in [stamp.replace("_", "") for stamp in surveys.TIMESTAMPS]:
+    if names[0] in map(squeezed, surveys.TIMESTAMPS):
         return surveys.google_forms
     return None
 
 
-def _is_header(row: list[str]) -> bool:
-    return _reader_for(row) is not None or (len(row) > 2 and "participant" in map(plain, row))
+def _is_header(row: list[str], coded: set[str]) -> bool:
+    """Whether a row is a tool's header, or has a plain table's names, or those of the codebook."""
+    names = set(map(plain, row))
+    is_plain = "participant" in names or {"model", "condition"} <= names
+    is_plain |= squeezed(row[0]) == "respondentid"
+    return bool(_reader_for(row) or names & coded) or (len(row) > 2 and is_plain)
 
 
 @dataclass
@@ -71,77 +77,63 @@ class Empty:
     why: NoData
 
 
-def open_parts(path: Path, beside: Iterable[Path] = ()) -> list[Source | Empty]:
+def open_parts(
+    path: Path, beside: Iterable[Path] = (), book: Iterable[Entry] = ()
+) -> list[Source | Empty]:
     """Every table in a file: one, or one a sheet, or those of each file in an archive.
 
     An archive's files that lie unpacked `beside` it are left to be read there.
     """
+    rated = {entry.column for entry in book if entry.role == "rating"}
+    coded = {plain(column) for column in rated if not NUMERAL.fullmatch(column)} - {""}
     data = read_bytes(path)
     if not data.startswith(workbooks.ZIP) or workbooks.is_workbook(path, data):
-        return list(_tables(path, data))
-    parts, unpacked = [], {(file.name, file.stat().st_size) for file in beside if file.exists()}
+        return _tables(path, data, coded)
+    unpacked = {(file.name, file.stat().st_size) for file in beside if file.exists()}
+    parts = []
     with workbooks.unzipped(path, data) as archive:
         members = [m for m in archive.infolist() if not m.is_dir() and _is_data(m.filename)]
         members = [m for m in members if PurePath(m.filename).suffix.lower() not in ARCHIVES]
         for number, member in enumerate(sorted(members, key=lambda m: m.filename), 1):
             inside = Path(f"{path}/{member.filename}")
             if (inside.name, member.file_size) not in unpacked:
-                for found in _tables(inside, archive.read(member)):
-                    found.part = f", part {number}{found.part}"
-                    parts.append(found)
+                parts += _tables(inside, archive.read(member), coded, f", part {number}")
     nothing = NoData(f"{path.name} holds no CSV, workbook, JSON or SPSS file.")
     return parts if members else [Empty("", nothing)]
 
 
-def _tables(path: Path, data: bytes) -> Iterator[Source | Empty]:
-    if data[:4] in (b"$FL2", b"$FL3"):
-        yield _opened("", partial(_spss, path, data))
-    elif workbooks.is_workbook(path, data):
-        sheets = list(workbooks.sheets(path, data).items())
-        filled = [(n, name, rows) for n, (name, rows) in enumerate(sheets, 1) if rows]
-        for number, name, rows in filled if len(filled) > 1 else []:
-            named = path.with_name(f"{path.name}, sheet {name.replace('/', ' ')}")
-            yield _opened(f", sheet {number}", partial(_sheet, named, rows))
-        if len(filled) < 2:
-            yield _opened("", partial(_sheet, path, filled[0][2] if filled else []))
-    else:
-        text, encoding = decode(data, path.name)
-        yield _opened("", partial(_text, path, text), encoding)
+def _tables(path: Path, data: bytes, coded: set[str], within: str = "") -> list[Source | Empty]:
+    is_spss = data[:4] in (b"$FL2", b"$FL3")
+    found: list[Source | Empty] = []
+    for page in [Page(path)] if is_spss else open_pages(path, data):
+        try:
+            source = _spss(path, data) if is_spss else _recognised(page, coded)
+            if source.cells.empty:
+                raise NoData(f"{source.path.name} has a header but no rows.")
+        except NoData as why:
+            found.append(Empty(within + page.part, why))
+            continue
+        source.part, source.encoding = within + page.part, page.encoding
+        found.append(source)
+    return found
 
 
-def _opened(part: str, read: Callable[[], Source], encoding: str = "") -> Source | Empty:
-    try:
-        source = read()
-        if source.cells.empty:
-            raise NoData(f"{source.path.name} has a header but no rows.")
-    except NoData as why:
-        return Empty(part, why)
-    source.part, source.encoding = part, encoding
-    return source
-
-
-def _text(path: Path, text: str) -> Source:
-    start = text.lstrip()[:10_000]
+def _recognised(page: Page, coded: set[str]) -> Source:
+    path, start = page.path, page.text.lstrip()[:10_000]
     if start.startswith('{"format"') and path.exists():
         return experiments.collected(path)
     if re.match(r"\[\s*[\[{\]]|\{", start) or (start and path.suffix.lower() == ".json"):
-        return experiments.jspsych_json(path, text)
-    if re.search(r'^"?# Columns below this comment', start, re.M):
-        return experiments.pcibex(path, text)
-    return _recognised(path, text_grid(path, text, _is_header))
-
-
-def _sheet(path: Path, rows: list[list[str]]) -> Source:
-    if any(row[0].startswith("# Columns below this comment") for row in rows[:100]):
-        return experiments.pcibex(path, "\n".join("\t".join(row) for row in rows))
-    return _recognised(path, sheet_grid(path, rows, _is_header))
-
-
-def _recognised(path: Path, cells: pd.DataFrame) -> Source:
-    reader = surveys.qualtrics if surveys.import_id_rows(cells) else _reader_for(cells.columns)
-    if not reader and nested.holds_trials(cells):
-        reader = experiments.jspsych_in_cells
-    return (reader or surveys.table)(path, cells)
+        return experiments.jspsych_json(path, page.text)
+    top = start or "\n".join(row[0] for row in page.rows[:100])
+    if re.search(r'^"?# Columns below this comment', top, re.M):
+        return experiments.pcibex(path, page.text or "\n".join(map("\t".join, page.rows)))
+    cells = find_table(page, lambda row: _is_header(row, coded))
+    if surveys.import_id_rows(cells):
+        return surveys.qualtrics(path, cells)
+    if surveys.has_subheadings(cells):
+        return surveys.surveymonkey(path, cells)
+    unknown = experiments.jspsych_in_cells if nested.holds_trials(cells) else surveys.table
+    return (_reader_for(cells.columns) or unknown)(path, cells)
 
 
 def _spss(path: Path, saved: bytes) -> Source:
@@ -154,9 +146,7 @@ def _spss(path: Path, saved: bytes) -> Source:
     for column, labels in about.variable_value_labels.items():
         if plain(column) in ("story", "condition", "task", "gender", "sex"):
             data[column] = data[column].astype(object).replace(labels)
-    cells = data.astype(object).map(
-        lambda v: "" if pd.isna(v) else str(v).strip().removesuffix(".0")
-    )
+    cells = data.astype(object).fillna("").map(lambda cell: str(cell).strip().removesuffix(".0"))
     cells = cells.astype(str).set_axis(range(1, len(cells) + 1))
     source = (_reader_for(cells.columns) or surveys.table)(path, cells)
     source.questions = {name: text for name, text in about.column_names_to_labels.items() if text}

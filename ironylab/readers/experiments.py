@@ -10,13 +10,14 @@ from urllib.parse import unquote
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.tables import NoData, plain
+from ironylab.files.sheets import NoData
+from ironylab.prose import plain
 from ironylab.readers import nested
 from ironylab.readers.identities import name_by, name_sittings
 from ironylab.readers.source import JATOS, Events, Source, make_source
 from ironylab.readers.values import milliseconds
-from ironylab.survey.questionnaire import TEXT_ID
-from ironylab.survey.store import read_sittings
+from ironylab.survey.questionnaire import TEXT_ID, WORDING
+from ironylab.survey.store import read_sittings, wording_of_each
 
 COLLECTED = ["account", "list", "language", "finished", "consented", "attention_passed"]
 COLLECTED += ["seconds", "age", "gender"]
@@ -86,7 +87,8 @@ def magpie(path: Path, cells: pd.DataFrame) -> Source:
         r"^(experiment_|prolific_|trial_?(n|type)|(start|end|response)_?(time|date)|timespent|rt$)"
     )
     source.machinery = {column for column in cells if re.search(own, plain(column))}
-    if column := source.find("experiment_duration"):
+    column = source.find("experiment_duration")
+    if column:
         took = cells[column].map(milliseconds).astype(float)
         source.derive("seconds", took.astype(str).fillna(""))
     return source
@@ -101,18 +103,20 @@ def gorilla(path: Path, cells: pd.DataFrame) -> Source:
     source.machinery = {column for column in cells if re.search(own, plain(column))}
     source.assign("account", "Participant Public ID")
     person = source.find("Participant Private ID", "Participant Public ID")
-    if status := source.find("Participant Status"):
+    status, answer, kind = map(source.find, ["Participant Status", "Response", "Response Type"])
+    if status:
         source.derive("finished", cells[status].map(plain).eq("complete").astype(str))
         source.derive("rejected", cells[status].map(plain).str.startswith("reject").astype(str))
-    if not (answer := source.find("Response")):
+    if not answer:
         name_by(source, person, None)
         return source
     source.layout, source.runs = "trials", cells[person]
     source.roles["participant"] = str(person)
     source.roles.pop("seconds", None)
-    if kind := source.find("Response Type"):  # a slider on its way, a screen's beginning
+    if kind:  # a slider on its way, a screen's beginning
         cells.loc[cells[kind].map(plain).isin(["action", "info", "continue"]), answer] = ""
-    if element := source.find("Object Name", "Zone Name", "Question Key"):
+    element = source.find("Object Name", "Zone Name", "Question Key")
+    if element:
         # A questionnaire gives each choice twice: as its text, and as its place in the list.
         source.events = Events(answer, element, "Key!=quantised" if source.find("Key") else "")
     return source
@@ -123,7 +127,8 @@ def pcibex(path: Path, text: str) -> Source:
     names: dict[int, str] = {}
     rows = {}
     for number, line in enumerate(text.split("\n"), 1):
-        if named := re.match(r'"?#\s*(?:Col\. )?(\d+)[.:] (.*?)\.?[,;"\s]*$', line):
+        named = re.match(r'"?#\s*(?:Col\. )?(\d+)[.:] (.*?)\.?[,;"\s]*$', line)
+        if named:
             names[int(named[1])] = named[2]
         elif names and line.strip(',;\t" ') and not re.match('"?#', line):
             own = _split(line)
@@ -139,7 +144,8 @@ def pcibex(path: Path, text: str) -> Source:
     source.machinery = {*list(names.values())[:7], "EventTime"} - {"Label"}
     source.derive("participant", sitting)
     source.runs = sitting
-    if {"PennElementName", "Parameter", "Value"} <= set(cells := source.cells):
+    cells = source.cells
+    if {"PennElementName", "Parameter", "Value"} <= set(cells):
         source.events = Events("Value", "PennElementName", "Parameter=Choice")
         cells["Value"] = cells["Value"].str.replace(r"</?[a-zA-Z][^<>]*>", "", regex=True)
         # A slider logs its position from 0, and is known by its comment: how long it was dragged.
@@ -155,7 +161,7 @@ def pcibex(path: Path, text: str) -> Source:
 
 def _split(line: str) -> list[str]:
     """PCIbex writes commas and no quoting, but a spreadsheet may have saved the file again."""
-    separator = found[0] if (found := re.search(r"[,;\t]", line)) else ","
+    separator = re.findall(r"[,;\t]", line + ",")[0]
     try:
         return next(csv.reader([line], delimiter=separator, strict=True))
     except csv.Error:
@@ -164,25 +170,30 @@ def _split(line: str) -> list[str]:
 
 def collected(path: Path) -> Source:
     """The log of `ironylab collect` as a long table; a row's number is that of its line."""
-    rows = []
-    for who, sitting in read_sittings(path).items():
+    rows, lines = [], []
+    sittings = read_sittings(path)
+    wordings = wording_of_each(sittings)
+    for who, sitting in sittings.items():
         about = {name: getattr(sitting, name) for name in COLLECTED} | {"participant": who}
-        about |= sitting.about
-        pages = [page for page in sitting.pages.values() if page.get("extra") != "practice"]
-        if all("extra" in page for page in pages):
-            rows.append(about | {"line": sitting.line})
-        for position, page in enumerate(pages, 1):
-            if "extra" in page:
-                continue
-            item = {name: page[name] for name in ["line", "story", "condition"]}
-            item["position"] = position
-            item[TEXT_ID] = page.get(TEXT_ID, sitting.survey)
-            rows += [about | item | {"task": t, "rating": r} for t, r in page["ratings"].items()]
-    if not any("rating" in row for row in rows):
+        about |= sitting.about | {WORDING: wordings[who]}
+        if not sitting.pages:
+            rows.append(about)
+            lines.append(sitting.line)
+        position = 0
+        for page in sitting.pages.values():
+            item = {"story": page["story"], "condition": page["condition"]}
+            position += page.get("extra") != "practice"
+            if "extra" not in page:
+                item |= {"position": position, TEXT_ID: page.get(TEXT_ID, sitting.survey)}
+            for task, rating in page["ratings"].items():
+                rows.append(about | item | {"task": task, "rating": rating})
+                lines.append(page["line"])
+    if not any("position" in row for row in rows):
         raise NoData(f"{path.name} holds no answers yet.")
-    cells = nested.frame(path, dict(enumerate(rows)))
-    source = make_source(path, cells.drop(columns="line"), "ironylab collect", "trials")
+    source = make_source(
+        path, nested.frame(path, dict(enumerate(rows))), "ironylab collect", "trials"
+    )
     source.assign("language", "language")
     source.assign("consented", "consented")
-    source.lines = cells["line"].astype(int)
+    source.lines = pd.Series(lines)
     return source

@@ -1,69 +1,216 @@
-"""Apply a codebook to one export: a row for each rating, and a row for each row's person."""
+"""Apply a codebook to one export: a row for each rating."""
 
 import json
-import re
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.tables import language_code, plain
+from ironylab.files.sheets import spellings
+from ironylab.prose import plain
+from ironylab.ratings import ITEM
 from ironylab.readers import values
-from ironylab.readers.codebook import ITEM, Entry
-from ironylab.readers.source import ROLES, Source
-from ironylab.study import UNANALYSED, Scale, Study
+from ironylab.readers.codebook import Entry
+from ironylab.readers.source import Source
+from ironylab.study import Scale, Study
 
-FLAGS = ["finished", "attention_passed", "preview", "consented"]
-FLAGS += ["withdrew", "screened_out", "rejected"]
 STATED = ["language", "list", "position"]  # by a codebook, for each of its lines
-DATE = r"\d{4}|\d[-/.]\d\d?[-/.]\d"
-GENDERS = {
-    "female": ["f", "woman", "女"],
-    "male": ["m", "man", "男"],
-    "other": ["其他", "non_binary"],
-}
+PROBABILITY = Scale(low=0, high=1)
+
+# One line's cells, by column. These are arrays, as a frame for each of 700 lines takes seconds.
+type Cells = dict[str, np.ndarray]
 
 
 def ratings(
-    source: Source, entries: list[Entry], design: Study, names: dict[str, list[str]]
+    source: Source,
+    entries: list[Entry],
+    design: Study,
+    names: dict[str, list[str]],
+    of_models: bool = False,
 ) -> pd.DataFrame:
-    """Columns row, column, story, condition, task, occasion, raw, value, and those of `STATED`.
+    """Columns row, column, story, condition, task, raw, value, low, high, and those of `STATED`.
 
     `names` lists the stories, conditions and tasks allowed; an empty list allows anything.
     """
+    parts = []
     for entry in entries:
         _refuse_unknown_points(entry, design.scale_of(entry.task))
-    parts = [_cells(source, entry, design, names) for entry in entries]
+        rows = _rated_rows(source, entry, design)
+        cells = _cells(source, entry, rows, design)
+        for part in ITEM:
+            cells[part] = _names(source, entry, rows, part, names[part], design)
+        parts.append(cells)
     if source.layout == "wide":
         parts = _without_unseen(parts, entries)
-    table = pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
-    table = table.astype(dict.fromkeys(["column", *ITEM, "raw", *STATED], str))
-    table["value"] = np.nan
-    # Labels are judged together, since one column seldom shows the whole of its scale.
-    own = table["task"].where(table["task"].isin([t for t, k in design.tasks.items() if k.scale]))
-    for (task, labels), rows in table[~table["blank"]].groupby([own.fillna(""), "labels"]):
-        scale = design.scale_of(task)
-        known = values.points(rows["raw"].unique(), scale, json.loads(labels))
-        value = rows["raw"].map(known).astype(float)
-        value[rows["raw"][rows["from_zero"]].map(values.number).dropna().index] += scale.low
-        _refuse_off_scale(source, rows.assign(value=value), scale)
-        table.loc[rows.index, "value"] = value
-    if position := source.find("position"):
-        table["position"] = table["row"].map(source.cells[position])
-    table["position"] = pd.to_numeric(table["position"], errors="coerce").astype(float)
+    cells_read = _joined(parts)
+    table = _on_scales(cells_read, design)
+    if of_models:
+        table = _likelier(source, table, _on_scales(cells_read, design, PROBABILITY))
+    _refuse_off_scale(source, table[~table["fits"]])
     _refuse_two_meanings(source, table[~table["blank"]])
-    repeat = source.find("repeat")
-    table["occasion"] = table["row"].map(source.cells[repeat].map(values.key)) if repeat else ""
-    columns = ["row", "column", *ITEM, "occasion", "raw", "value", *STATED]
-    return table.sort_values("row", kind="stable")[columns].astype({"occasion": str})
+    position = source.find("position")
+    if position:
+        table["position"] = table["row"].map(source.cells[position])
+    table["position"] = values.each(table["position"], values.number).astype(float)
+    columns = ["row", "column", *ITEM, "raw", "value", "low", "high", *STATED]
+    return table.sort_values("row", kind="stable")[columns]
+
+
+def unanalysed(
+    source: Source, entries: list[Entry], design: Study, tasks: list[str], file: str
+) -> list[pd.DataFrame]:
+    """The answers to fillers and practice, as far as they lie on the scale of one of these tasks.
+
+    They only show whether someone's answers vary, which marks of right and wrong do not.
+    """
+    known = spellings([task for task in tasks if not design.scale_of(task).scored], design.labels)
+    parts = []
+    for entry in entries:
+        if entry.role == "rating" or plain(entry.condition) in design.unanalysed:
+            rows = _is_unanalysed(source, entry, design)
+            if rows.any():
+                rows = rows & entry.rows(source).to_numpy()
+                column = _column_in(source, entry, "task")
+                task = entry.task or (tasks[0] if len(tasks) == 1 else "")
+                given = source.cells[column] if column else pd.Series(task, source.cells.index)
+                named = values.each(given[rows], lambda text: known.get(plain(text), ""))
+                parts.append(_cells(source, entry, rows, design) | {"task": named.to_numpy()})
+    if not parts:
+        return []
+    table = _on_scales(_joined(parts), design).query("fits and not blank and task != ''")
+    return [table[["row", "task", "value", "low", "high"]].assign(file=file)]
+
+
+def _is_unanalysed(source: Source, entry: Entry, design: Study) -> np.ndarray:
+    column = _column_in(source, entry, "condition")
+    if not column:
+        return np.full(len(source.cells), plain(entry.condition) in design.unanalysed)
+    found = values.each(source.cells[column], lambda text: plain(text) in design.unanalysed)
+    return found.to_numpy(bool)
+
+
+def _rated_rows(source: Source, entry: Entry, design: Study) -> np.ndarray:
+    """The rows in which this line's column is a rating, or a gap where one should be."""
+    rows = entry.rows(source).to_numpy() & ~_is_unanalysed(source, entry, design)
+    named = list(filter(None, (_column_in(source, entry, part) for part in ITEM[:2])))
+    if source.layout != "trials" and not named:
+        return rows
+    empty = entry.unanswered(source, design.scale_of(entry.task)).to_numpy()
+    # Instructions and other events name no item; nor does a person who left before any.
+    nameless = np.full(len(rows), bool(named))
+    for column in named:
+        nameless &= values.each(source.cells[column], values.is_blank).to_numpy(bool)
+    if source.layout == "trials":  # a trial has several events, most of them without an answer
+        return rows & ~nameless & ~empty
+    return rows & ~(nameless & empty)
+
+
+def _cells(source: Source, entry: Entry, rows: np.ndarray, design: Study) -> Cells:
+    whole = {
+        "row": source.cells.index,
+        "raw": source.cells[entry.column],
+        "blank": entry.unanswered(source, design.scale_of(entry.task)),
+        "from_zero": entry.counts_from_zero(source),
+    }
+    fixed = {"column": entry.column, "labels": json.dumps(entry.labels)}
+    fixed |= {"language": entry.language, "list": entry.list_name, "position": entry.position}
+    cells = {name: column.to_numpy()[rows] for name, column in whole.items()}
+    return cells | {name: np.full(rows.sum(), text, object) for name, text in fixed.items()}
+
+
+def _column_in(source: Source, entry: Entry, part: str) -> str | None:
+    """The column that a line names in braces, as its story, condition or task."""
+    text = getattr(entry, part)
+    if not (text.startswith("{") and text.endswith("}")):
+        return None
+    column = source.find(text[1:-1])
+    if not column:
+        raise StudyError(
+            f"{entry.place}, column {part}: {source.path.name} has no column {text[1:-1]}."
+        )
+    return column
+
+
+def _names(
+    source: Source, entry: Entry, rows: np.ndarray, part: str, known: list[str], design: Study
+) -> np.ndarray:
+    """The story, condition or task of each of these rows, as the design spells it."""
+    codes = design.codes if part == "condition" else {}
+    column = _column_in(source, entry, part)
+    if column:
+        within = replace(source, cells=source.cells.loc[rows, [column]].replace(codes))
+        given = within.names(column, known, design.labels) if known else within.filled(column)
+        return given.to_numpy()
+    text = getattr(entry, part) or (known[0] if len(known) == 1 else "")
+    if not text:
+        raise StudyError(f"{entry.place}, column {part}: fill it in, or set the role to ignore.")
+    name = codes.get(text, text)
+    if known and name not in known:
+        name = spellings(known, design.labels).get(plain(name))
+    if not name:
+        raise StudyError(
+            f"{entry.place}, column {part}: '{text}' is not one of {', '.join(known)}."
+        )
+    return np.full(rows.sum(), name, object)
+
+
+def _without_unseen(parts: list[Cells], entries: list[Entry]) -> list[Cells]:
+    """In a row a person, an item with every cell empty belongs to another list."""
+    items = [(plain(entry.story), plain(entry.condition)) for entry in entries]
+    seen: dict[tuple[str, str], list[int]] = {item: [] for item in items}
+    for item, part in zip(items, parts, strict=True):
+        seen[item].extend(part["row"][~part["blank"]])
+    shown = []
+    for item, part in zip(items, parts, strict=True):
+        rows = np.isin(part["row"], seen[item])
+        shown.append({name: cells[rows] for name, cells in part.items()})
+    return shown
+
+
+def _joined(parts: list[Cells]) -> pd.DataFrame:
+    table = pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+    return table.astype(dict.fromkeys(table.columns.drop(["row", "blank", "from_zero"]), str))
+
+
+def _on_scales(cells: pd.DataFrame, design: Study, instead: Scale | None = None) -> pd.DataFrame:
+    """Each cell's `value` on its task's scale, or on another one, and whether it `fits` there."""
+    table = cells.assign(value=np.nan, low=0.0, high=0.0, slider=False, fits=True)
+    # Labels are judged together, since one column seldom shows the whole of its scale.
+    own_scale = table["task"].isin([name for name, task in design.tasks.items() if task.scale])
+    for (task, labels), rows in table.groupby([table["task"].where(own_scale, ""), "labels"]):
+        scale = instead or design.scale_of(task)
+        table.loc[rows.index, ["low", "high", "slider"]] = [scale.low, scale.high, scale.is_slider]
+        raw = rows.loc[~rows["blank"], "raw"]
+        value = raw.map(values.points(raw.unique(), scale, json.loads(labels))).astype(float)
+        counted = values.each(raw[rows["from_zero"]], values.number).dropna()
+        value[counted.index] += scale.low
+        is_point = scale.is_slider | (value % 1 == 0)
+        table.loc[raw.index, "value"] = value
+        table.loc[raw.index, "fits"] = value.between(scale.low, scale.high) & is_point
+    return table
+
+
+def _likelier(source: Source, points: pd.DataFrame, probabilities: pd.DataFrame) -> pd.DataFrame:
+    """A model's answers as points of the scale or as probabilities, whichever more of them are."""
+    if points["fits"].sum() > probabilities["fits"].sum():
+        return points
+    given = points[~points["blank"]]
+    either = points["fits"].all() and given["value"].isin([0, 1]).all()
+    if either and (values.rescaled(given) != given["value"]).any():
+        raise StudyError(
+            f"Every rating in {source.path.name} is 0 or 1, which could be a probability or a "
+            "point of the design's scale; write them as percentages, such as 100%."
+        )
+    return probabilities
 
 
 def _refuse_two_meanings(source: Source, table: pd.DataFrame) -> None:
-    items = table.drop_duplicates(["row", "column", *ITEM])
-    for column in items["column"][items.duplicated(["row", "column"])][:1]:
+    twice = table[table.duplicated(["row", "column"], keep=False)]
+    items = twice.drop_duplicates(["row", "column", *ITEM])
+    ambiguous = items.loc[items.duplicated(["row", "column"]), "column"]
+    if len(ambiguous):
+        column = ambiguous.iloc[0]
         raise StudyError(
             f"{column} is ambiguous: the codebook reads this one column of {source.path.name} as "
             f"two items. If two columns have that name, call the second {column}#2 in the codebook."
@@ -79,209 +226,18 @@ def _refuse_unknown_points(entry: Entry, scale: Scale) -> None:
             )
 
 
-def _gives_points(entry: Entry) -> bool:
-    """Labels that only declare missing codes leave a tool's way of counting as it is."""
-    return not all(map(values.is_blank, entry.labels.values()))
-
-
-def _cells(
-    source: Source, entry: Entry, design: Study, names: dict[str, list[str]]
-) -> dict[str, np.ndarray]:
-    """One entry's cells. These are arrays, as a frame for each of 700 columns takes seconds."""
-    raw = source.cells[entry.column].to_numpy()
-    scale = design.scale_of(entry.task)
-    rows, empty = entry.rows(source).to_numpy(), _unanswered(source, entry, scale).to_numpy()
-    taken = {part: _column_in(source, entry, part) for part in ITEM}
-    if column := taken["condition"]:
-        extras = UNANALYSED.keys() - design.conditions.keys()
-        rows = rows & ~source.cells[column].str.lower().isin(extras).to_numpy()
-    if own := [taken[part] for part in ITEM[:2] if taken[part]]:
-        # Instructions and other events name no item; nor does a person who left before any.
-        nameless = _blank(source.cells[own].to_numpy()).all(axis=1)
-        rows = rows & ~(nameless if source.layout == "trials" else nameless & empty)
-    if source.layout == "trials":
-        rows = rows & ~empty  # a trial has several events, most of them without an answer
-
-    def each(text: str) -> np.ndarray:
-        return np.full(rows.sum(), text, dtype=object)
-
-    table = {"row": source.cells.index.to_numpy()[rows], "raw": raw[rows], "blank": empty[rows]}
-    for part, column in taken.items():
-        if column:
-            within = replace(source, cells=source.cells.loc[rows, [column]])
-            known = names[part]
-            if part == "condition":
-                within.cells = within.cells.replace(design.codes)
-            given = within.names(column, known, design.labels) if known else within.filled(column)
-            table[part] = given.to_numpy()
-        else:
-            table[part] = each(_name(entry, part, names[part], design))
-    counted = source.counts_from_zero(entry.column).to_numpy()[rows]
-    table["from_zero"] = counted & (not _gives_points(entry))
-    fixed = {"column": entry.column, "labels": json.dumps(entry.labels)}
-    fixed |= {"language": entry.language, "list": entry.list_name, "position": entry.position}
-    return table | {name: each(text) for name, text in fixed.items()}
-
-
-def _without_unseen(
-    parts: list[dict[str, np.ndarray]], entries: list[Entry]
-) -> list[dict[str, np.ndarray]]:
-    """In a row a person, an item with every cell empty belongs to another list."""
-    items = [(plain(entry.story), plain(entry.condition)) for entry in entries]
-    seen: dict[tuple[str, str], list[int]] = {item: [] for item in items}
-    for item, part in zip(items, parts, strict=True):
-        seen[item].extend(part["row"][~part["blank"]])
-    shown = [np.isin(part["row"], seen[item]) for item, part in zip(items, parts, strict=True)]
-    return [
-        {name: cells[rows] for name, cells in part.items()}
-        for part, rows in zip(parts, shown, strict=True)
-    ]
-
-
-def _unanswered(source: Source, entry: Entry, scale: Scale) -> pd.Series:
-    cells = source.cells[entry.column]
-    return cells.isin(values.blanks(cells.unique(), scale, entry.labels, source.skip_codes))
-
-
-def _blank(cells: np.ndarray) -> np.ndarray:
-    return np.vectorize(values.is_blank, otypes=[bool])(cells)
-
-
-def _column_in(source: Source, entry: Entry, part: str) -> str | None:
-    text = getattr(entry, part)
-    if not (text.startswith("{") and text.endswith("}")):
-        return None
-    if column := source.find(text[1:-1]):
-        return column
-    raise StudyError(
-        f"{entry.place}, column {part}: {source.path.name} has no column {text[1:-1]}."
-    )
-
-
-def _name(entry: Entry, part: str, known: list[str], design: Study) -> str:
-    text = getattr(entry, part) or (known[0] if len(known) == 1 else "")
-    text = design.codes.get(text, text) if part == "condition" else text
-    if text and not known:
-        return text
-    for name in known:
-        if plain(text) in (plain(name), plain(design.labels.get(name, name))):
-            return name
-    problem = (
-        f"'{text}' is not one of {', '.join(known)}"
-        if text
-        else "fill it in, or set the role to ignore"
-    )
-    raise StudyError(f"{entry.place}, column {part}: {problem}.")
-
-
-def _refuse_off_scale(source: Source, table: pd.DataFrame, scale: Scale) -> None:
-    fits = table["value"].between(scale.low, scale.high)
-    kind = "number" if scale.is_slider else "whole number"
-    if not scale.is_slider:
-        fits &= table["value"] % 1 == 0
-    if len(wrong := table[~fits]):
-        first = wrong.loc[wrong["row"].idxmin()]
-        problem = f"'{first['raw'][:40]}' is not a {kind} from {scale.low} to {scale.high}"
-        if pd.isna(first["value"]) and first["labels"] != "{}":
-            problem = f"the codebook's labels leave open what '{first['raw'][:40]}' means; add it"
-        elif pd.isna(first["value"]):
-            problem += (
-                ", nor a label whose place on that scale is certain (give labels in a codebook)"
-            )
-        elif first["from_zero"]:
-            problem = f"{source.format} counts from 0, which puts '{first['raw']}' off the scale"
-        elif values.MISSING_CODE.fullmatch(f"{first['value']:g}"):
-            problem += f"; if it means no answer, give the label {first['raw']}=NA in a codebook"
-        raise source.error(first["row"], first["column"], problem)
-
-
-def people(source: Source, entries: list[Entry], scale: Scale, language: str) -> pd.DataFrame:
-    """For each row of the file, what it says of its person. Unknown values are NaN."""
-    given = {entry.role: entry for entry in entries if entry.role in ROLES}
-    columns = source.roles | {role: entry.column for role, entry in given.items()}
-    ignored = {entry.column for entry in entries if entry.role not in ROLES}
-    columns = {role: c for role, c in columns.items() if c not in ignored or role == "participant"}
-    if "participant" not in columns:
-        raise StudyError(
-            f"{source.path.name} has no column participant; name it so, or in a codebook."
-        )
-    table = pd.DataFrame(
-        {"submission": "", "language": language, "source": "collected"}, source.cells.index
-    )
-    for role, column in columns.items():
-        table[role] = _detail(source, role, column, given.get(role, Entry(column)), language)
-    if source.layout == "wide" and "participant" in given:
-        # A person may have sat twice; the tool's own identifier tells the sittings apart.
-        table["submission"] = source.respondents()
-    for kind, role in [("attention", "attention_passed"), ("consent", "consented")]:
-        results = [_passes(source, entry, scale) for entry in entries if entry.role == kind]
-        if results:
-            table[role] = pd.concat([*results, table.get(role)], axis=1).min(axis=1)
-    return table
-
-
-def _detail(source: Source, role: str, column: str, entry: Entry, language: str) -> pd.Series:
-    cells = entry.texts(source)
-    if source.skip_codes:
-        cells = cells.mask(cells.isin([str(code) for code in source.skip_codes]), "")
-    within = replace(source, cells=cells.to_frame())
-
-    def parsed(parse: Callable[[str], Any], expected: str) -> pd.Series:
-        meanings = {text: parse(text) for text in cells.unique() if parse(text) is not None}
-        return within.convert(column, meanings, expected).astype(float)
-
-    if role == "finished":  # which may be the date of handing in, and empty for a dropout
-        filled = ~cells.map(values.is_blank)
-        if cells[filled].str.contains(DATE).all() and (filled.any() or "date" in column.lower()):
-            return filled.astype(float)
-    if role in FLAGS:
-        return parsed(values.flag, "true or false (a codebook can give the column another role)")
-    if role == "seconds":
-        return parsed(
-            values.number if column == "(seconds)" else values.seconds, "a plain number of seconds"
-        )
-    if role == "participant":
-        return within.filled(column).str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
-    if role == "submission":
-        return cells
-    special: dict[str, Callable[[str], Any]] = {
-        "language": lambda text: language_code(text, language),
-        # Simulated data stay simulated when they are handed back in.
-        "source": lambda text: "simulated" if plain(text) == "simulated" else "collected",
-        # Age and gender are only described, so "prefer not to say" need not stop a run.
-        "age": lambda text: values.number(text.removesuffix("岁")),
-        "gender": _gender,
-        "account": lambda text: text if _is_account(text, column) else None,
-    }
-    meaning = special.get(role, lambda text: None if values.is_blank(text) else text)
-    found = cells.map({text: meaning(text) for text in cells.unique()})
-    return found.astype(float) if role == "age" else found.astype(object)
-
-
-def _is_account(text: str, column: str) -> bool:
-    """A placeholder, in whatever language, would make everyone one person."""
-    if "mail" in column.lower() and "@" not in text:
-        return False
-    return not (values.is_blank(text) or values.UNFILLED.search(text))
-
-
-def _gender(text: str) -> str | None:
-    """One of a few categories: free text could identify its writer."""
-    if values.is_blank(text):
-        return None
-    named = [name for name, others in GENDERS.items() if plain(text) in (name, *others)]
-    return named[0] if named else f"code {text}" if re.fullmatch(r"\d", text) else "another answer"
-
-
-def _passes(source: Source, entry: Entry, scale: Scale) -> pd.Series:
-    """1 or 0 where the check was answered, and NaN where it was not."""
-    cells = source.cells[entry.column]
-    point = values.points([*cells.unique(), entry.expected], scale, entry.labels)
-    # A check's right answer is a point of the scale; that to consent is what the file holds.
-    on_scale = entry.role == "attention" and not _gives_points(entry)
-    shift = source.counts_from_zero(entry.column) * scale.low * on_scale
-    same = cells.map(point).astype(float) + shift == point.get(entry.expected)
-    same |= (cells.map(values.key) == values.key(entry.expected)) & (shift == 0)
-    return same.astype(float).where(
-        entry.rows(source) & (same | ~_unanswered(source, entry, scale))
-    )
+def _refuse_off_scale(source: Source, wrong: pd.DataFrame) -> None:
+    if wrong.empty:
+        return
+    first = wrong.loc[wrong["row"].idxmin()]
+    raw, kind = first["raw"][:40], "number" if first["slider"] else "whole number"
+    problem = f"'{raw}' is not a {kind} from {first['low']:g} to {first['high']:g}"
+    if pd.isna(first["value"]) and first["labels"] != "{}":
+        problem = f"the codebook's labels leave open what '{raw}' means; add it"
+    elif pd.isna(first["value"]):
+        problem += ", nor a label whose place on that scale is certain (give labels in a codebook)"
+    elif first["from_zero"]:
+        problem = f"{source.format} counts from 0, which puts '{raw}' off the scale"
+    elif values.MISSING_CODE.fullmatch(f"{first['value']:g}"):
+        problem += f"; if it means no answer, give the label {raw}=NA in a codebook"
+    raise source.error(first["row"], first["column"], problem)

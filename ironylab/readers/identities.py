@@ -9,8 +9,9 @@ import pandas as pd
 from ironylab.errors import StudyError
 from ironylab.files.secret import pseudonym_key
 from ironylab.prose import plain
+from ironylab.ratings import ITEM
 from ironylab.readers import values
-from ironylab.readers.codebook import ITEM, Entry
+from ironylab.readers.codebook import Entry
 from ironylab.readers.source import JATOS, Source
 
 SUMMARY = {"total", "totals", "sum", "mean", "average", "合计", "总计", "平均", "平均值", "均值"}
@@ -46,10 +47,8 @@ def one_name_each(rows: pd.DataFrame, ratings: pd.DataFrame, same_people: bool |
     given = given[given["participant"].isin(in_several_files(given, "participant"))]
     # A folder with a file for each sitting has two for someone who started again.
     alone = rows.groupby("file")["participant"].nunique().eq(1)
-    restarted = given["file"].map(alone) & given.groupby("participant")["folder"].transform(
-        "nunique"
-    ).eq(1)
-    if restarted.all():
+    in_one_folder = given.groupby("participant")["folder"].nunique().eq(1)
+    if given["file"].map(alone).all() and in_one_folder.all():
         return names
     if same_people is None:
         own = given[given["participant"] == given["participant"].iloc[0]]
@@ -61,15 +60,17 @@ def one_name_each(rows: pd.DataFrame, ratings: pd.DataFrame, same_people: bool |
         )
     # A site is a folder, or else a file, or else a sheet: the first that tells them all apart.
     files = given.drop_duplicates(["participant", "file"])
-    level = next(
-        k for k in ["folder", "path", "file"] if not files.duplicated(["participant", k]).any()
-    )
+    for level in ["folder", "path", "file"]:
+        if not files.duplicated(["participant", level]).any():
+            break
     site = pd.Series(pd.factorize(rows[level])[0] + 1, rows.index).astype(str)
     return names.mask(names.str.fullmatch(NUMBERED), names + " (" + site + ")")
 
 
 def in_several_files(ratings: pd.DataFrame, by: str) -> pd.Index:
     """Those of whom no one file has every answer, as the last of several downloads would."""
+    if ratings["file"].nunique() < 2:
+        return pd.Index([])
     given = ratings.dropna(subset="value").drop_duplicates([by, "file", *ITEM, "value"])
     most_in_one = given.groupby([by, "file"]).size().groupby(by).max()
     in_all = given.drop_duplicates([by, *ITEM, "value"]).groupby(by).size()
@@ -113,7 +114,8 @@ def name_sittings(source: Source, names: pd.Series | None = None) -> Source:
     names = names.mask(names.map(values.is_blank) | names.str.contains(values.UNFILLED))
     folder = re.search(rf"{JATOS}\d+", source.path.as_posix())
     runs = pd.Series("", cells.index)
-    if run_id := source.find("run_id"):
+    run_id = source.find("run_id")
+    if run_id:
         runs = cells[run_id]
     elif source.runs is not None and source.runs.nunique() > 1 and not folder:
         runs = source.runs
@@ -164,9 +166,8 @@ def settle(source: Source, mapping: list[Entry]) -> list[Entry]:
         person = next(filter(None, [*ids, *map(source.roles.get, roles)]), None)
         if person and source.cells[person].duplicated().any():
             source.layout, source.unclear = "long", False
-            if (own := source.roles["participant"]) not in (person, "(participant)") and (
-                not source.format.startswith("plain")
-            ):
+            own = source.roles["participant"]
+            if own not in (person, "(participant)") and source.tool != "plain":
                 source.roles["submission"] = own  # the tool's identifier is that of a sitting
             source.roles["participant"] = person
         elif not person and any(TRIAL_COUNTER.fullmatch(plain(c)) for c in source.cells):

@@ -8,15 +8,16 @@ from pathlib import Path
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.tables import plain, write_table
-from ironylab.prose import count, listing
+from ironylab.files.tables import write_table
+from ironylab.prose import count, listing, plain
+from ironylab.ratings import ITEM
 from ironylab.readers import values
-from ironylab.readers.codebook import COLUMNS, ITEM, Entry
+from ironylab.readers.codebook import COLUMNS, Entry
 from ironylab.readers.detect import Empty, gather, open_parts
 from ironylab.readers.prolific import is_prolific
 from ironylab.readers.source import Source
 from ironylab.study import MOST_POINTS
-from ironylab.survey.questionnaire import TEXT_ID
+from ironylab.survey.questionnaire import TEXT_ID, WORDING
 
 ANSWER = re.compile(r"response|rating|answer|value|slider|\.keys$", re.I)
 FOUND = ["column", "where", "scale", "answers", "question", "labels"]
@@ -34,7 +35,7 @@ def _candidates(source: Source, used: Collection[str]) -> dict[Place, pd.Series]
         found = {(events.answer, events.of(name)): own for name, own in each if name}
         return {place: own for place, own in found.items() if place[1] not in used}
     taken = source.machinery | set(source.roles.values()) | {source.find(part) for part in ITEM}
-    taken |= {*source.former_ids, source.find("repeat"), TEXT_ID}
+    taken |= {*source.former_ids, TEXT_ID, WORDING}
     columns = [column for column in cells if column not in taken]
     if source.layout != "wide":  # the other columns describe the trial
         columns = [column for column in columns if ANSWER.search(column)] or columns

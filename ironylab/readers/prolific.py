@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ironylab.readers import covariates, extract
+from ironylab.readers import covariates, facts
 from ironylab.readers.source import Source
 from ironylab.study import Scale
 
@@ -15,9 +15,11 @@ def is_prolific(source: Source) -> bool:
 
 def demographics(sources: list[tuple[Source, dict[str, str]]], scale: Scale) -> pd.DataFrame:
     """A row for each Prolific ID, from these files and the columns to keep of each."""
+    if not sources:
+        return pd.DataFrame()
     tables = []
     for source, keep in sources:
-        about = extract.people(source, [], scale, "")
+        about = facts.of_rows(source, [], scale, "")
         known = about.reindex(columns=["age", "gender", *STATUS])
         known = known.join(covariates.kept_cells(source, keep, about))
         tables.append(known.set_index(about["participant"].str.casefold()))
@@ -27,6 +29,8 @@ def demographics(sources: list[tuple[Source, dict[str, str]]], scale: Scale) -> 
 
 def joined(about: pd.DataFrame, source: Source, known: pd.DataFrame) -> pd.DataFrame:
     """Join on whichever columns hold Prolific's identifiers, which nothing else resembles."""
+    if known.empty:
+        return about
     typed = source.cells.apply(
         lambda cells: cells.str.casefold().str.removesuffix("@email.prolific.com")
     )

@@ -1,6 +1,5 @@
 """One export as a table of text, with what its format tells about the people in it."""
 
-import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -8,31 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ironylab.files.tables import Sheet, plain
-
-# What is known of a person, and the column names that say so in any format.
-ROLES = {
-    "participant": ["participant_id", "participantid", "subject", "subject_id", "subj", "rater"],
-    "submission": ["submission_id", "response_id", "responseid"],
-    "account": ["account_id", "prolific_pid", "prolific_id", "worker_id", "workerid", "email"],
-    "finished": ["completed", "complete"],
-    "seconds": [
-        "duration",
-        "duration_s",
-        "duration_sec",
-        "duration_seconds",
-        "duration_in_seconds",
-    ],
-    "attention_passed": ["attention", "attention_check", "passed_attention", "attention_ok"],
-    "preview": [],
-    "consented": [],
-    "list": [],
-    "age": ["年龄"],
-    "gender": ["sex", "性别"],
-    "language": ["lang"],
-    "source": [],
-}
-
+from ironylab.files.sheets import Sheet
+from ironylab.names import FACTS
+from ironylab.prose import plain
 
 IDENTIFIERS = ["participant", "submission", "account"]
 JATOS = "study_result_"  # its folder for a sitting, with a file for each part of the study
@@ -65,20 +42,31 @@ class Source(Sheet):
     part: str = ""  # which sheet of a workbook, or which file of an archive
     encoding: str = ""  # unless it is Unicode
 
-    def counts_from_zero(self, column: str) -> pd.Series:
-        """For each row, whether the column holds the tool's own record of a choice's position."""
-        own = re.fullmatch(r"response(\..*)?|button_pressed|Value", column)
-        if self.from_zero is None or not own:
-            return pd.Series(False, self.cells.index)
-        return self.from_zero
+    @property
+    def tool(self) -> str:
+        """The format, however it was saved."""
+        return self.format.split()[0]
+
+    def distinct(self, column: str) -> set[str]:
+        """What a column holds, if the file has it."""
+        return set(self.cells[column].unique()) - {""} if column in self.cells else set()
+
+    def quotable_text(self) -> str:
+        """The headings, and the cells of the columns that are not known to identify anyone."""
+        closed = self.cells.columns.intersection([*self.machinery, *self.identifiers()])
+        return " ".join([*self.cells.columns, *self.cells.drop(columns=closed).to_numpy().flat])
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names that the file has, in any case or spacing."""
         columns = _by_name(tuple(self.cells.columns))
-        return next((columns[squeezed(n)] for n in names if squeezed(n) in columns), None)
+        for name in map(squeezed, names):
+            if name in columns:
+                return columns[name]
+        return None
 
     def assign(self, role: str, *names: str) -> None:
-        if column := self.find(*names):
+        column = self.find(*names)
+        if column:
             self.roles[role] = column
 
     def derive(self, role: str, values: pd.Series | str) -> None:
@@ -98,6 +86,7 @@ class Source(Sheet):
         return self.former_ids | {self.roles[role] for role in IDENTIFIERS if role in self.roles}
 
 
+@lru_cache(maxsize=1 << 14)
 def squeezed(name: str) -> str:
     return plain(name).replace("_", "")
 
@@ -112,10 +101,10 @@ def _by_name(columns: tuple[str, ...]) -> dict[str, str]:
 def make_source(path: Path, cells: pd.DataFrame, format: str, layout: str = "wide") -> Source:
     """A source with the roles that its column names make plain."""
     source = Source(path, cells, format=format, layout=layout)
-    for role, aliases in ROLES.items():
+    for role, aliases in FACTS.items():
         # In a survey, a column called "language" or "source" is more likely to be a question.
         if layout == "long" or role not in ("language", "source", "preview", "consented"):
-            source.assign(role, role, *aliases)
+            source.assign(role, role, *aliases.split())
     if layout == "trials" and source.roles.get("seconds") == source.find("duration"):
         source.roles.pop("seconds", None)  # that of a trial, not of the sitting
     return source

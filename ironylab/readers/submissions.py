@@ -11,16 +11,24 @@ import pandas as pd
 
 from ironylab.errors import StudyError
 from ironylab.prose import count
-from ironylab.readers import covariates, prolific
-from ironylab.readers.codebook import ITEM
-from ironylab.readers.extract import FLAGS
+from ironylab.ratings import ITEM, as_yes, is_signal
+from ironylab.readers import covariates, prolific, values
+from ironylab.readers.facts import FLAGS
 from ironylab.readers.identities import in_several_files, one_name_each, pseudonym
+from ironylab.study import Study
 
-FACTS: dict[str, type] = dict.fromkeys([*FLAGS, "seconds", "age"], float)
-FACTS |= dict.fromkeys(["account", "list", "gender"], object)
+FACT_TYPES: dict[str, type] = dict.fromkeys([*FLAGS, "seconds", "age"], float)
+FACT_TYPES |= dict.fromkeys(["account", "list", "gender"], object)
+HABITS = {"answered": int, "answered_in_all": int, "share_same": float, "share_right": float}
 LOG = ["rater", "source", "rule", "detail"]
 ROW = ["file", "row"]
 ANSWER = ["entry", *ITEM]
+ON_SCALE = ["value", "low", "high"]
+REPEATED_BY_PEOPLE = "Most people rated some items more than once, and each rating counts."
+REPEATED_BY_MODELS = (
+    "A model rated some items more than once, and each rating counts as a repeat. If it was asked "
+    "in different ways, name them in a column panel."
+)
 
 
 @dataclass
@@ -34,44 +42,53 @@ class Export:
     formats: list[str] = field(default_factory=list)
     splits: list[str] = field(default_factory=list)  # unused columns that put people into groups
     texts: set[str] = field(default_factory=set)  # ids of what was read, where the files say
+    wordings: set[str] = field(default_factory=set)  # likewise, of the questionnaire
     headings: str = ""  # of the rating columns, which may quote the stories
 
     @classmethod
     def empty(cls) -> Self:
-        about = ["participant", "language", "source", "place", "answered", *FACTS]
-        people = pd.DataFrame(columns=about, dtype=str).astype(FACTS | {"answered": int})
+        types = FACT_TYPES | HABITS
+        about = ["participant", "language", "source", "place", *types]
+        people = pd.DataFrame(columns=about, dtype=str).astype(types)
         answers = pd.DataFrame(columns=[*ANSWER, "repeat", "raw"], dtype=str)
-        answers = answers.assign(value=0.0, low=0.0, high=0.0).astype({"entry": int, "repeat": int})
-        return cls(people, answers, pd.DataFrame(columns=LOG))
+        answers = answers.assign(value=0.0, low=0.0, high=0.0, rating=0.0)
+        return cls(people, answers.astype({"entry": int, "repeat": int}), pd.DataFrame(columns=LOG))
 
 
-def assemble(rows: pd.DataFrame, ratings: pd.DataFrame, same_people: bool | None) -> Export:
-    """`rows` says whose each row of each file is, and `ratings` what was rated in it."""
-    rows = rows.assign(participant=one_name_each(rows, ratings, same_people))
-    rows["who"] = pd.factorize(rows["participant"])[0]
-    rows["rated"] = rows.set_index(ROW).index.isin(ratings.set_index(ROW).index)
-    rows, others = _without_idle_sittings(rows)
-    rows["entry"] = rows.groupby(["who", "submission"], sort=False).ngroup()
-    ratings = ratings.merge(rows[[*ROW, "line", "name", "entry", "participant", "source"]], on=ROW)
+def assemble(
+    rows: pd.DataFrame,
+    ratings: pd.DataFrame,
+    fillers: list[pd.DataFrame],
+    design: Study,
+    same_people: bool | None,
+    of_models: bool,
+) -> Export:
+    """`rows` says whose each row of each file is; `ratings` and `fillers`, what was said in it."""
+    names = one_name_each(rows, ratings, same_people)
+    rows = rows.assign(participant=names if of_models else values.each(names, pseudonym))
+    rows["rated"] = _among(rows, ratings)
+    rows, idle = _without_idle_sittings(rows)
+    rows["entry"] = rows.groupby(["participant", "submission"], sort=False).ngroup()
+    whose = rows[[*ROW, "line", "name", "entry", "participant", "source", "repeat"]]
+    ratings = ratings.merge(whose, on=ROW)
     if ratings["value"].isna().all():
         raise StudyError(f"{rows['name'].iloc[0]} has no ratings: its rating columns are empty.")
+    extras = pd.concat([ratings[:0], *fillers])[[*ROW, "task", *ON_SCALE]].merge(whose, on=ROW)
 
     remarks = []
-    if (planned := _planned_repeats(ratings)).any():
-        remarks.append("Most people rated some items more than once, and each rating counts.")
-    ratings["occasion"] += planned.astype(str)
-    key = [*ANSWER, "occasion"]
+    ratings["showing"] = _planned_repeats(ratings, of_models)
+    if ratings["showing"].any():
+        remarks.append(REPEATED_BY_MODELS if of_models else REPEATED_BY_PEOPLE)
+    key = [*ANSWER, "repeat", "showing"]
     blank = ratings["value"].isna() & ratings.groupby(key)["value"].transform("count").gt(0)
-    again = blank | ratings.duplicated([*key, "value"])
-    new = ratings[~again].reset_index(drop=True)
+    again = ratings.duplicated([*key, "value"]) & ~blank
+    new = ratings[~again & ~blank].reset_index(drop=True)
     _refuse_conflicts(new, key)
-    new["repeat"] = new.groupby(ANSWER).cumcount()
 
     in_parts = in_several_files(ratings, "entry")
-    if len(in_parts):
-        remarks.append(
-            f"{count(len(in_parts), 'name')} in several files, each taken as one person."
-        )
+    if len(in_parts) and not of_models:
+        several = count(len(in_parts), "name")
+        remarks.append(f"{several} in several files, each taken as one person.")
     if "finished" in rows:  # a later download of a sitting overrules one made while it went on
         finished = rows.groupby(["entry", "file"])["finished"].transform("min")
         overruled = finished < finished.groupby(rows["entry"]).transform("max")
@@ -81,43 +98,75 @@ def assemble(rows: pd.DataFrame, ratings: pd.DataFrame, same_people: bool | None
         rows = rows.drop(columns="seconds")
         remarks.append("Durations differ between one person's rows, so they were not used.")
 
-    people, answers = _people(rows, ratings), new[[*ANSWER, "repeat", "raw", "value"]].copy()
+    answers = new.assign(repeat=new.groupby(ANSWER).cumcount())[
+        [*ANSWER, "repeat", "raw", *ON_SCALE]
+    ]
+    answers["rating"] = as_yes(answers.assign(rating=values.rescaled(answers)), design)
     if new["position"].notna().any():
         answers["position"] = new["position"]
+    people = _people(rows, ratings)
+    people = people.join(_habits(answers, extras, design, people.index))
     for column in rows.columns[rows.columns.str.startswith(covariates.KEPT)]:
-        name, told = column.removeprefix(covariates.KEPT), covariates.typed(rows[column])
+        name = column.removeprefix(covariates.KEPT)
+        told = covariates.typed(
+            rows[column], design.about[name].choices if name in design.about else ()
+        )
+        if told.dtype == float:
+            covariates.refuse_unclear_numbers(rows, column)
         if told.groupby(rows["entry"]).nunique().le(1).all():
             people[name] = told.groupby(rows["entry"]).first()
         else:
             answers[name] = new[ROW].merge(rows[ROW].assign(told=told), "left")["told"]
-    answered = answers.groupby("entry")["value"].count()
-    people["answered"] = answered.reindex(people.index, fill_value=0)
 
-    idle = rows[~rows["rated"] & rows["entry"].isin(ratings["entry"])]
-    known = others["who"].isin(rows["who"])
-    aside = [
-        *_logged("repeated rows", ratings[again & ~blank]),
-        *_logged("rows without a rating", pd.concat([idle, others[known], ratings[blank]])),
-        *_logged("no answers", others[~known]),
-    ]
+    unused = rows[~rows["rated"] & ~_among(rows, extras) & rows["entry"].isin(ratings["entry"])]
+    known = idle["participant"].isin(rows["participant"])
+    aside = _logged("repeated rows", ratings[again])
+    aside += _logged("rows without a rating", pd.concat([unused, idle[known], ratings[blank]]))
+    aside += _logged("no answers", idle[~known])
     return Export(people, answers, pd.DataFrame(aside, columns=LOG), remarks)
 
 
-def _planned_repeats(ratings: pd.DataFrame) -> pd.Series:
+def _among(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
+    return rows.set_index(ROW).index.isin(others.set_index(ROW).index)
+
+
+def _planned_repeats(ratings: pd.DataFrame, of_models: bool) -> pd.Series:
     """Which showing of its item each rating is, from 0, if the study showed items again.
 
     It did if most of an item's raters rated it again, and several people answered differently:
-    rows pasted twice agree, and a slip is one person's.
+    rows pasted twice agree, and a slip is one person's. A model makes no slips.
     """
     given = ratings.dropna(subset="value")
-    showings = given.groupby([*ITEM, "entry", "file", "occasion"])["value"]
+    showings = given.groupby([*ITEM, "entry", "file", "repeat"])["value"]
     each = showings.agg(["size", "nunique"])
-    usual = (each["size"] > 1).groupby(ITEM).transform("mean") > 0.5
-    varied = each[usual & (each["nunique"] > 1)].index.unique("entry")
-    if len(varied) < 2:
+    planned = (each["size"] > 1).groupby(ITEM).transform("mean") > (0 if of_models else 0.5)
+    varied = each[planned & (each["nunique"] > 1)].index.unique("entry")
+    if len(varied) < (1 if of_models else 2):
         return pd.Series(0, ratings.index)
-    planned = given.set_index(ITEM).index.isin(each[usual].reset_index().set_index(ITEM).index)
-    return showings.cumcount()[planned].reindex(ratings.index, fill_value=0)
+    showing = showings.cumcount()[planned.to_numpy()[showings.ngroup()]]
+    return showing.reindex(ratings.index, fill_value=0)
+
+
+def _habits(
+    answers: pd.DataFrame, extras: pd.DataFrame, design: Study, entries: pd.Index
+) -> pd.DataFrame:
+    """How many answers each submission has, how alike they are, and how often they are right."""
+    given = answers.dropna(subset="rating")
+    right = (given["rating"] > 0.5).where(is_signal(given, design), given["rating"] < 0.5)
+    right &= given["task"].isin(design.keyed)
+    # Someone who says yes to every story, and no to some fillers, has been reading.
+    by_file = extras.assign(rating=values.rescaled(extras)).groupby(["entry", "rating", "file"])
+    of_extras = by_file.size().groupby(["entry", "rating"]).max()  # a second download adds none
+    times = given.groupby(["entry", "rating"]).size().add(of_extras, fill_value=0).groupby("entry")
+    habits = {
+        "answered": given.groupby("entry").size(),
+        "answered_in_all": times.sum(),
+        "share_same": times.max() / times.sum(),
+        "share_right": right.groupby(given["entry"]).mean(),
+    }
+    return (
+        pd.DataFrame(habits, entries).fillna({"answered": 0, "answered_in_all": 0}).astype(HABITS)
+    )
 
 
 def _without_idle_sittings(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -127,32 +176,34 @@ def _without_idle_sittings(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFra
     """
     if not (rows["trials"] | rows["unrated"]).any():
         return rows, rows[:0]
-    sat = rows.groupby(["who", "submission"])["rated"].transform("any")
-    ever = rows.groupby("who")["rated"].transform("any")
+    sat = rows.groupby(["participant", "submission"])["rated"].transform("any")
+    ever = rows.groupby("participant")["rated"].transform("any")
     apart = rows["unrated"] | (rows["trials"] & ~sat & ever)
     rows, others = rows[~apart].copy(), rows[apart]
     personal = (covariates.KEPT, "account", "list", "age", "gender", *prolific.STATUS)
     for fact in others.dropna(axis=1, how="all"):
-        said = others.groupby("who")[fact]
+        said = others.groupby("participant")[fact]
         if fact in ("consented", "attention_passed"):
-            rows[fact] = pd.concat([rows[fact], rows["who"].map(said.min())], axis=1).min(axis=1)
+            rows[fact] = pd.concat([rows[fact], rows["participant"].map(said.min())], axis=1).min(
+                axis=1
+            )
         elif fact.startswith(personal):
-            rows[fact] = rows[fact].where(rows[fact].notna(), rows["who"].map(said.first()))
+            rows[fact] = rows[fact].where(rows[fact].notna(), rows["participant"].map(said.first()))
     return rows, others
 
 
 def _people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
     each = rows.groupby("entry")
     first = each[["participant", "language", "source", "file", "line"]].first()
-    people = first[["participant", "language", "source"]].assign(
-        participant=first["participant"].map(pseudonym),
-        place=first["file"] + ", row " + first["line"].astype(str),
-    )
+    people = first[["participant", "language", "source"]]
+    people["place"] = first["file"] + ", row " + first["line"].astype(str)
     stated = ratings[ratings["language"] != ""].groupby("entry")["language"].first()
     people.loc[stated.index, "language"] = stated
-    for fact in rows.columns.intersection(list(FACTS)):
+    for fact in rows.columns.intersection(list(FACT_TYPES)):
         people[fact] = each[fact].min() if fact in FLAGS else each[fact].first()
-    people = people.reindex(columns=people.columns.union(list(FACTS), sort=False)).astype(FACTS)
+    people = people.reindex(columns=people.columns.union(list(FACT_TYPES), sort=False)).astype(
+        FACT_TYPES
+    )
     people.loc[people["withdrew"] == 1, "consented"] = 0.0
     real = people["account"].notna() & (people["source"] != "simulated")
     people.loc[real, "account"] = [pseudonym(f"account {name}") for name in people["account"][real]]
@@ -165,8 +216,7 @@ def _people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
 def _logged(rule: str, rows: pd.DataFrame) -> list[tuple[str, str, str, str]]:
     each = rows.groupby(["participant", "source", "file"], sort=False)["line"]
     return [
-        (pseudonym(name), source, rule, f"{file}, row {_spans(lines)}")
-        for (name, source, file), lines in each
+        (name, source, rule, f"{file}, row {_spans(lines)}") for (name, source, file), lines in each
     ]
 
 
@@ -185,6 +235,6 @@ def _refuse_conflicts(rows: pd.DataFrame, key: list[str]) -> None:
         first = rows[(rows[key] == second[key]).all(axis=1)].iloc[0]
         raise StudyError(
             f"{second['name']}, row {second['line']}, column {second['column']}: the same "
-            f"participant rated this item differently in {first['name']}, row {first['line']}; "
+            f"rater rated this item differently in {first['name']}, row {first['line']}; "
             "correct one of them, or tell them apart with a column named repeat or submission."
         )

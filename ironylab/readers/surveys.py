@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ironylab.files.sheets import distinct
 from ironylab.prose import count, plain
 from ironylab.readers.identities import name_by, name_rows
 from ironylab.readers.source import Source, make_source, squeezed
@@ -18,6 +19,8 @@ CREDAMO = """作答ID 用户ID 开始时间 结束时间 作答总时长_秒 作
     省份 城市 设备类型 操作系统类型 浏览器类型 屏幕分辨率"""
 SOSCI = """CASE SERIAL REF QUESTNNR MODE LANGUAGE STARTED TIME_SUM MAILSENT LASTDATA STATUS FINISHED
     Q_VIEWER LASTPAGE MAXPAGE MISSING MISSREL TIME_RSI DEG_TIME DEG_MISS DEGRADE"""
+SURVEYMONKEY = """Respondent_ID Collector_ID Start_Date End_Date IP_Address Email_Address First_Name
+    Last_Name Custom_Data Custom_Data_1"""
 WENJUANXING = "序号 提交答卷时间 所用时间 来源 来源详情 来自IP 总分"
 LIMESURVEY = "id submitdate lastpage startlanguage seed token startdate datestamp ipaddr refurl"
 # The same, in an export with whole questions as headings.
@@ -35,7 +38,7 @@ NOT_REAL = r"preview|test|spam|^(?:1|2|8|9|12|17)$"
 
 def _source(path: Path, cells: pd.DataFrame, format: str, machinery: str) -> Source:
     source = make_source(path, cells, format)
-    source.machinery = {column for name in machinery.split() if (column := source.find(name))}
+    source.machinery = set(filter(None, map(source.find, machinery.split())))
     # The tool's own identifier names a sitting; one that the researcher asked for names a person.
     if "participant" in source.roles:
         source.roles.setdefault("account", source.roles["participant"])
@@ -83,11 +86,9 @@ def qualtrics(path: Path, cells: pd.DataFrame) -> Source:
     name_by(source, source.find("ResponseId"), source.find("StartDate"))
     timers = r"(First.Click|Last.Click|Page.Submit|Click.Count)$|_DO(_|$)"
     source.machinery |= {column for column in cells if re.search(timers, column)}
-    kinds = [
-        source.cells[c] for name in ["Status", "DistributionChannel"] if (c := source.find(name))
-    ]
+    kinds = list(filter(None, map(source.find, ["Status", "DistributionChannel"])))
     if kinds:
-        unreal = pd.concat([kind.str.contains(NOT_REAL, case=False) for kind in kinds], axis=1)
+        unreal = source.cells[kinds].apply(lambda kind: kind.str.contains(NOT_REAL, case=False))
         source.derive("preview", unreal.any(axis=1).astype(str))
     _time_between(source, "StartDate", "EndDate")
     return source
@@ -102,6 +103,34 @@ def _time_between(source: Source, first: str, last: str) -> None:
         source.derive("seconds", (ended - began).dt.total_seconds().astype(str).fillna(""))
 
 
+def has_subheadings(cells: pd.DataFrame) -> bool:
+    """Whether a second header row names the rows of each matrix, as SurveyMonkey's does."""
+    if squeezed(cells.columns[0]) != "respondentid":
+        return False
+    second = cells.iloc[0]
+    return not second.iloc[0] and all(number(cell) is None for cell in second if cell)
+
+
+def surveymonkey(path: Path, cells: pd.DataFrame) -> Source:
+    """A column goes by its subheading, or by its question if that only says Response."""
+    questions = {}
+    if has_subheadings(cells):
+        names, texts, question = [], [], ""
+        for heading, below in cells.iloc[0].items():
+            if not re.fullmatch(r"column \d+", heading):  # a matrix has it above its first row
+                question = re.sub(r"#\d+$", "", heading)
+            is_whole = below in ("", "Response", "Open-Ended Response")
+            names.append(question if is_whole else below)
+            texts.append(question if is_whole else f"{question} - {below}")
+        cells = cells.iloc[1:].set_axis(distinct(names), axis=1)
+        questions = dict(zip(cells.columns, distinct(texts), strict=True))
+    source = _source(path, cells, "SurveyMonkey", SURVEYMONKEY)
+    source.questions = questions
+    name_by(source, cells.columns[0], source.find("Start Date"))
+    _time_between(source, "Start Date", "End Date")
+    return source
+
+
 def sosci(path: Path, cells: pd.DataFrame) -> Source:
     source = _source(path, cells, "SoSci Survey", SOSCI)
     source.machinery |= {column for column in cells if re.fullmatch(r"TIME\d{3}", column)}
@@ -111,10 +140,10 @@ def sosci(path: Path, cells: pd.DataFrame) -> Source:
     source.assign("account", "SERIAL")
     source.assign("seconds", "TIME_SUM")
     _time_between(source, "STARTED", "LASTDATA")
-    if mode := source.find("MODE"):
-        source.derive(
-            "preview", (~source.cells[mode].map(plain).isin(["interview", ""])).astype(str)
-        )
+    mode = source.find("MODE")
+    if mode:
+        is_real = source.cells[mode].map(plain).isin(["interview", ""])
+        source.derive("preview", (~is_real).astype(str))
     return source
 
 
@@ -181,13 +210,13 @@ def table(path: Path, cells: pd.DataFrame) -> Source:
     if "participant" not in source.roles:
         source.assign("participant", "pid", "respondent", "respondent_id")
         # In a long table, an "id" that never repeats numbers the rows, not the people.
-        if (column := source.find("id")) and not (long and cells[column].is_unique):
+        column = source.find("id")
+        if column and not (long and cells[column].is_unique):
             source.roles.setdefault("participant", column)
     if "participant" not in source.roles and not long:
         name_rows(source)
         source.unclear = True
     elif "participant" not in source.roles:
-        source.assign(
-            "participant", *filter(None, map(source.roles.get, ["submission", "account"]))
-        )
+        others = filter(None, map(source.roles.get, ["submission", "account"]))
+        source.assign("participant", *others)
     return source

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import yaml
 
-from ironylab.files.tables import plain
+from ironylab.prose import plain
 from ironylab.study import Scale
 
 BLANK = {"", "na", "n/a", "#n/a", "nan", "null", "none", "undefined", "-", ".", "[]"}
@@ -22,6 +24,21 @@ FALSE = {"0", "0_0", "false", "f", "no", "n", "fail", "failed", "wrong", "否", 
 FALSE |= {"假", "未通过", "falso", "onwaar"}
 TRUE |= {"right", "对", "正确", "ja", "oui", "sí", "sì", "finished", "ausgefüllt"}
 FALSE |= {"incorrect", "不是", "错", "错误", "nein", "non", "nee", "canceled", "abgebrochen"}
+
+
+def each(cells: pd.Series, meaning: Callable[[str], Any]) -> pd.Series:
+    """What each cell means. A column repeats a few texts, and each is looked at once."""
+    return cells.map({text: meaning(text) for text in cells.unique()})
+
+
+def rescaled(answers: pd.DataFrame) -> pd.Series:
+    """The lowest point of each answer's scale becomes 0, and the highest 1."""
+    return (answers["value"] - answers["low"]) / (answers["high"] - answers["low"])
+
+
+def identifier(text: str) -> str:
+    """Whether or not a spreadsheet made 7 into 7.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def is_blank(text: str) -> bool:
@@ -39,17 +56,19 @@ def number(text: str) -> float | None:
     text = _signed(text)
     if is_blank(text):
         return np.nan
-    numeric = re.fullmatch(r"[+-]?(\d+([.,]\d+)?|\.\d+)([eE][+-]\d\d?)?", text)
+    numeric = re.fullmatch(r"[+-]?(\d+([.,]\d+)?|\.\d+)([eE](\+\d\d?|-\d+))?", text)
     return float(text.replace(",", ".")) if numeric else None
 
 
 def _parts(text: str) -> tuple[float | None, str]:
     """The number and the words of "7 - very likely" or "Very likely (7)"; "3 or 4" is all words."""
     text, words = _signed(text), r"\D*[^\W\d]\D*"
-    if found := re.fullmatch(rf"[(\[]?([+-]?\d+)(?![,\d])({words})", text):
-        return number(found[1]), found[2]
-    if found := re.fullmatch(rf"(?={words}\d)(\D+?)((?:(?<!\w)[+-])?(?<!\.)\d+)[)\]]?", text):
-        return number(found[2]), found[1]
+    before = re.fullmatch(rf"[(\[]?([+-]?\d+)(?![,\d])({words})", text)
+    if before:
+        return number(before[1]), before[2]
+    after = re.fullmatch(rf"(?={words}\d)(\D+?)((?:(?<!\w)[+-])?(?<!\.)\d+)[)\]]?", text)
+    if after:
+        return number(after[2]), after[1]
     value = number(text)
     return (None, text) if value is None or np.isnan(value) else (value, "")
 
@@ -70,11 +89,11 @@ def key(text: str) -> str:
 
 
 def seconds(text: str) -> float | None:
-    if clock := re.fullmatch(r"(\d+):(\d\d):(\d\d)", text):
+    clock = re.fullmatch(r"(\d+):(\d\d):(\d\d)", text)
+    if clock:
         return 3600.0 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3])
-    if grouped := re.fullmatch(
-        r"(\d{1,3})(?:[\s'’]|([.,])(?=\d{3}(?!\2)[.,]))(\d{3}([.,]\d+)?)", text
-    ):
+    grouped = re.fullmatch(r"(\d{1,3})(?:[\s'’]|([.,])(?=\d{3}(?!\2)[.,]))(\d{3}([.,]\d+)?)", text)
+    if grouped:
         return number(grouped[1] + grouped[3])  # 1 200, 1,200.5 and 1.200,5
     # 1,200 and 1.200 could each be 1.2 or 1200, and the difference decides who is too fast.
     unclear = re.fullmatch(r"\d{1,2},\d{3}|\d\.\d{3}", text)
@@ -94,6 +113,12 @@ def flag(text: str) -> float | None:
     if is_blank(text):
         return np.nan
     return float(plain(text) in TRUE) if plain(text) in TRUE | FALSE else None
+
+
+def _proportion(text: str) -> float | None:
+    """A percentage as its fraction, and yes and no as 1 and 0."""
+    percent = number(text.removesuffix("%").strip()) if text.endswith("%") else None
+    return flag(text) if percent is None else percent / 100
 
 
 @cache
@@ -136,7 +161,17 @@ class Labels:
         return sorted(set.intersection(*map(set, found)) or set().union(*found)) if found else []
 
     def apply(self, text: str) -> str:
-        return found[0] if len(found := self.meanings(text)) == 1 else text
+        found = self.meanings(text)
+        return found[0] if len(found) == 1 else text
+
+    def points_of_words(self) -> dict[str, float]:
+        """The words that stand for numbers."""
+        points = {}
+        for half, meanings in self.halves.items():
+            point = numbered(meanings[0])
+            if number(half) is None and pd.notna(point):
+                points[half] = point
+        return points
 
     def moves(self) -> dict[float, float]:
         """The numbers that stand for other numbers."""
@@ -159,7 +194,8 @@ def blanks(
     skipped = {key(str(code)) for code in skip_codes if code < scale.low}
 
     def blank(text: str) -> bool:
-        if meanings := labels.meanings(text):
+        meanings = labels.meanings(text)
+        if meanings:
             return all(map(is_blank, meanings))
         return key(text) not in named and (is_blank(text) or key(text) in skipped)
 
@@ -174,24 +210,21 @@ def points(texts: Iterable[str], scale: Scale, own: Mapping[str, str] = {}) -> d
     # Labels that reverse a scale, or move both of its ends, leave no other number as it is.
     recoded = mirrored or {low, high} <= set(moves.values())
     named = {key(label): low + i for i, label in enumerate(scale.labels)}
-    stated = {
-        half: point
-        for half, found in labels.halves.items()
-        if number(half) is None and (point := numbered(found[0])) is not None and point == point
-    }
+    stated = labels.points_of_words()
     found: dict[str, float | None] = {}
     words: dict[str, float | None] = {}
     for text in texts:
-        if meanings := labels.meanings(text):
+        meanings, value = labels.meanings(text), numbered(text)
+        if meanings:
             found[text] = _point(meanings[0], scale) if len(meanings) == 1 else None
         elif key(text) in named:
             agreed = all(named.get(word, point) == point for word, point in stated.items())
             words[text] = named[key(text)] if agreed else None
-        elif (value := numbered(text)) is None:
-            words[text] = flag(text) if (low, high) == (0, 1) else None
+        elif value is None:
+            words[text] = _proportion(text) if (low, high) == (0, 1) else None
         elif np.isnan(value) or not recoded or (mirrored and 2 * value == low + high):
             found[text] = value
-    taken = {n for n in found.values() if n is not None and not np.isnan(n)}
+    taken = {n for n in found.values() if pd.notna(n)}
     turned = mirrored or (recoded and moves[min(moves)] > moves[max(moves)])
     taken = {low + high - n for n in taken} if turned else taken
     words |= _placed([t for t, point in words.items() if point is None], scale, taken, stated)

@@ -166,8 +166,18 @@ def test_text_stays_text_in_our_tables(tmp_path_factory, names):
     assert read_table(path)["rater"].tolist() == names
     with path.open(newline="") as file:
         rows = list(csv.reader(file))[1:]
-    assert not any(rater.startswith(tuple("=+-@\t")) for rater, _ in rows)
+    for rater, _ in rows:
+        assert not rater.startswith(tuple("=+-@\t")) or float(rater) == 0  # -0 is no formula
     assert {value for _, value in rows} == {"-1.5"}
+
+
+def test_a_number_gets_no_apostrophe_and_one_that_an_older_table_has_is_removed(tmp_path):
+    path, cells = tmp_path / "table.csv", ["-1", "+2", "-0.5", "-1e-3", "-1+1", "-1\n=A1", "'-1"]
+    write_table(pd.DataFrame({"level": cells}), path)
+    assert pd.read_csv(path)["level"].tolist() == [*cells[:4], "'-1+1", "'-1\n=A1", "''-1"]
+    assert read_table(path)["level"].tolist() == cells
+    path.write_text("level\n'-1\n0\n")
+    assert read_table(path)["level"].tolist() == ["-1", "0"]
 
 
 def test_text_stays_text_in_our_sentences():

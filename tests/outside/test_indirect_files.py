@@ -83,7 +83,7 @@ def test_a_users_own_headings_labels_and_spreadsheet_habits(tmp_path):
         ("Ciro,tardi", "Ciro,presto", "r.csv, row 5, column item: 'presto' is not an item"),
         ("Ciro,tardi,non_", "Ciro,tardi,", "r.csv, row 5, column scenario_type: the scenario file"),
         ("participant,item,scenario_type", "participant,item,x", "add a column scenario_type"),
-        ("participant,item,scenario_type", "participant,item,Item", "two columns item"),
+        ("participant,item,scenario_type", "participant,item,Item", "two columns for item"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(read, old, new, sentence):

@@ -55,8 +55,8 @@ def test_a_row_a_person_keeps_columns_and_needs_no_stories(read):
     "name, sentence",
     [
         ("grop", "no column 'grop'; its other columns are group and years"),
-        ("participant", "identifies people"),
-        ("story", "a column story of its own"),
+        ("participant", "the readers add such a column"),
+        ("story", "every rating has such a column"),
     ],
 )
 def test_a_column_that_cannot_be_kept_says_why(name, sentence):

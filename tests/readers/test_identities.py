@@ -152,7 +152,14 @@ def test_item_numbers_that_restart_in_each_condition_are_pointed_out(tmp_path, r
 )
 def test_groups_keep_their_names_in_any_encoding(name, groups):
     file, design = CASES / "encodings" / f"groups-{name}.csv", il.load_study(CASES / "study.yml")
-    assert set(il.read_people(file, design, group_by="group")["group"]) == groups
+    with pytest.warns(il.Note, match=f"a guess.* One word reads '({'|'.join(groups)})'"):
+        assert set(il.read_people(file, design, group_by="group")["group"]) == groups
+
+
+def test_a_wrong_encoding_shows_in_its_note():
+    file, design = CASES / "encodings/groups-russian-cp1251.csv", il.load_study(CASES / "study.yml")
+    with pytest.warns(il.Note, match="One word reads '(ó÷åíèê|íîñèòåëü)'"):
+        il.read_people(file, design, encoding="cp1252")
 
 
 def test_pseudonyms_rest_on_a_secret_that_is_made_once(monkeypatch, tmp_path):
@@ -178,3 +185,43 @@ def test_a_step_that_reads_people_runs_again_when_the_secret_changes(monkeypatch
     assert key_on("hers") == key_on("his") and not list(tmp_path.iterdir())
     people = {"humans": [str(FILES / "two-sites")]}
     assert key_on("hers", **people) == key_on("hers", **people) != key_on("his", **people)
+
+
+def test_a_codebook_names_the_column_that_tells_a_retest_apart():
+    ratings = il.read_people(FILES / "retest", DESIGN)
+    assert ratings["rater"].nunique() == 6
+    assert ratings.groupby("repeat")["rating"].size().tolist() == [12, 4]
+
+
+def test_surveymonkeys_two_header_rows_both_name_columns(tmp_path):
+    question = "Which is your first language?"
+    ratings = il.read_people(FILES / "surveymonkey", DESIGN, group_by=question)
+    assert ratings.groupby("group")["rater"].nunique().to_dict() == {"English": 3, "Other": 3}
+    assert set(ratings["rater"]) == {pseudonym(f"900000{n}") for n in range(1, 7)}
+    # As it comes from the tool: with its own columns, and the same rows under each question.
+    (tmp_path / "a.csv").write_text(
+        "Respondent ID,Collector ID,Start Date,End Date,IP Address,Bus,,Soup,\n"
+        ",,,,,On time,Late,On time,Late\n"
+        "11,5,2026-03-01 10:00:00,2026-03-01 10:09:00,192.0.2.1,1,4,2,5\n"
+    )
+    (tmp_path / "codebook.csv").write_text(
+        "column,story,condition\nLate,bus,ironic\nSoup - On time,soup,sincere\nLate#2,soup,ironic"
+    )
+    ratings = il.read_people(tmp_path, DESIGN, min_seconds=540)
+    assert ratings["raw"].tolist() == ["4", "2", "5"]
+
+
+@pytest.mark.parametrize("first", ["1", "1 - no"])
+def test_the_header_is_the_row_with_the_codebooks_names(first, tmp_path):
+    folder = changed(
+        "repeated-headings", tmp_path, "answers.csv", ",1,odd,5", f",{first},odd,5 yes"
+    )
+    assert summary(il.read_people(folder, DESIGN)) == (3, 12, 1.333, 4.333)
+
+
+def test_a_heading_that_is_merged_with_the_cell_above_it_is_found(tmp_path):
+    old, new = ",Kite 1,Kite 1,", "Code,Kite 1,Kite 1,"
+    folder = changed("repeated-headings", tmp_path, "answers.csv", old, new)
+    file = folder / "answers.csv"
+    file.write_text(file.read_text().replace("Prolific ID", ""))
+    assert il.read_people(folder, DESIGN, keep="code")["code"].nunique() == 3

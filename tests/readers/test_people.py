@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from ironylab.errors import Note, StudyError
-from ironylab.files.tables import read_sheet
+from ironylab.files.sheets import read_sheet
 from ironylab.files.text import read_text, read_yaml, use_encoding
 from ironylab.readers.exports import read_export
 from ironylab.readers.inspect import describe

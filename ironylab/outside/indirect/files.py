@@ -1,7 +1,5 @@
 """Scenario and rating files for indirect speech acts, in our column names or the user's own."""
 
-import re
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,9 +10,9 @@ from scipy.sparse.csgraph import connected_components
 
 from ironylab.errors import StudyError
 from ironylab.files.project import ROOT, locate
-from ironylab.files.tables import Sheet, plain, read_grid
-from ironylab.prose import listing
-from ironylab.readers.values import numbered
+from ironylab.files.sheets import Sheet, read_sheet
+from ironylab.prose import listing, plain
+from ironylab.readers.values import identifier, numbered
 
 LOW, HIGH = 1, 5
 TYPES = ["conventionalized", "literal", "non_conventionalized"]
@@ -92,16 +90,6 @@ def _checked(parameter: str, given: Mapping[str, Any], known: list[str]) -> dict
 
 
 @dataclass
-class _Sheet(Sheet):
-    """A sheet under our column names, whose errors quote the file's own."""
-
-    headings: Mapping[str, str] = field(default_factory=dict)
-
-    def error(self, row: Any, column: str, problem: str) -> StudyError:
-        return super().error(row, self.headings[column], problem)
-
-
-@dataclass
 class _Names:
     """The user's names for our columns and labels."""
 
@@ -109,60 +97,47 @@ class _Names:
     labels: dict[str, list[str]]
     found: set[str] = field(default_factory=set)  # the mapped columns met so far
 
-    def headings(self, header: list[str]) -> dict[str, str]:
-        """The file's heading for each of our columns that it has. The user's mapping goes first."""
-        free = {plain(cell): cell for cell in header}
-        usual = {name: [name, *OTHER_HEADINGS.get(name, [])] for name in COLUMNS}
-        usual |= {name: self.spellings(name) for name in INTERPRETATIONS}
-        chosen: dict[str, str] = {}
-        for ours, candidates in [*self.columns.items(), *usual.items()]:
-            present = [name for name in map(plain, candidates) if name in free]
-            if present and ours not in chosen:
-                chosen[ours] = free.pop(present[0])
-        return chosen
+    def meanings(self, known: list[str]) -> dict[str, str]:
+        """From each plain spelling of these labels to ours. The user's go first."""
+        theirs = {name: self.labels.get(name, []) for name in known}
+        return _by_spelling(theirs, {name: [name, *OTHER_SPELLINGS[name]] for name in known})
 
-    def spellings(self, name: str) -> list[str]:
-        return [*self.labels.get(name, []), name, *OTHER_SPELLINGS[name]]
-
-    def open(self, path: Path, required: list[str], value: str) -> _Sheet:
+    def open(self, path: Path, required: list[str], value: str) -> Sheet:
         """A file with a row for each interpretation and its `value`, or a column for each."""
-
-        def lacking(header: list[str]) -> list[str]:
-            present = self.headings(header)
-            layouts = [[*required, "interpretation", value], [*required, *INTERPRETATIONS]]
-            return min(([n for n in layout if n not in present] for layout in layouts), key=len)
-
-        cells = read_grid(path, lambda header: not lacking(header))
-        if absent := lacking(list(cells)):
+        usual = {name: [name, *OTHER_HEADINGS.get(name, [])] for name in COLUMNS}
+        other_names = _by_spelling(self.columns, usual)
+        for spelling, name in self.meanings(INTERPRETATIONS).items():
+            other_names.setdefault(spelling, name)
+        advice = """ Name yours as in -p columns '{"item": "Your heading"}'."""
+        sheet = read_sheet(path, required, COLUMNS, other_names, advice)
+        if not _is_long(sheet, value) and not set(INTERPRETATIONS) <= set(sheet.cells):
             raise StudyError(
-                f"{path.name} has no column {listing(absent)}. It needs {', '.join(required)}, and "
-                f"either interpretation and {value}, or {listing(INTERPRETATIONS)}; name yours as "
-                f'in -p columns \'{{"{absent[0]}": "Your heading"}}\'.'
+                f"{path.name} needs the columns interpretation and {value}, or else "
+                f"{listing(INTERPRETATIONS)}.{advice}"
             )
-        headings = self.headings(list(cells))
-        for ours, heading in headings.items():
-            if plain(f"{heading}#2") in [plain(other) for other in cells if "#" in other]:
-                raise StudyError(f"{path.name} has two columns {heading}; remove or rename one.")
-            if plain(heading) in map(plain, self.columns.get(ours, [])):
+        for ours in sheet.cells:
+            if plain(sheet.headings.get(ours, ours)) in map(plain, self.columns.get(ours, [])):
                 self.found.add(ours)
-        renamed = cells[list(headings.values())].set_axis(list(headings), axis=1)
-        return _Sheet(path, renamed.map(_tidy), headings=headings)
+        # One form for text that only looks the same, since a request is known by its hash.
+        sheet.cells = sheet.cells.replace(r"\s+", " ", regex=True)
+        return sheet
 
     def translate(self, sheet: Sheet, column: str, known: list[str]) -> pd.Series:
-        meanings = {plain(text): name for name in known for text in self.spellings(name)}
-        meanings |= {plain(text): name for name in known for text in self.labels.get(name, [])}
-        seen = {v: meanings[plain(v)] for v in sheet.cells[column].unique() if plain(v) in meanings}
-        return sheet.convert(column, seen, f"one of {', '.join(known)}, nor named in labels")
+        meanings = self.meanings(known)
+        expected = f"one of {', '.join(known)}, nor named in labels"
+        return sheet.parse(column, lambda text: meanings.get(plain(text)), expected)
 
 
-def _tidy(text: str) -> str:
-    """One form for text that only looks the same, since a request is known by its hash."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def _by_spelling(first: dict[str, list[str]], second: dict[str, list[str]]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for name, texts in [*first.items(), *second.items()]:
+        for text in texts:
+            names.setdefault(plain(text), name)
+    return names
 
 
 def _key(name: str) -> str:
-    """An identifier, whatever its case, and whether or not a spreadsheet made 7 into 7.0."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", name).casefold()
+    return identifier(name).casefold()
 
 
 def _identifiers(sheet: Sheet, column: str) -> pd.Series:
@@ -188,20 +163,22 @@ def _lengthen(
 
 def _scores(sheet: Sheet, column: str, whole: bool) -> pd.Series:
     """Points of the scale, or their means; NaN for an empty cell."""
-    read = {text: numbered(text) for text in sheet.cells[column].unique()}
-    valid = {
-        text: x
-        for text, x in read.items()
-        if x is not None and (pd.isna(x) or (LOW <= x <= HIGH and (x % 1 == 0 or not whole)))
-    }
+
+    def score(text: str) -> float | None:
+        x = numbered(text)
+        if x is None or pd.isna(x):
+            return x
+        return x if LOW <= x <= HIGH and (x % 1 == 0 or not whole) else None
+
     expected = f"a {'whole number' if whole else 'number'} from {LOW} to {HIGH}"
-    return sheet.convert(column, valid, expected).astype(float)
+    return sheet.parse(column, score, expected).astype(float)
 
 
 def _refuse_repeats(sheet: Sheet, rows: pd.DataFrame, key: list[str], what: str) -> None:
     numbers = pd.Series(rows.index, index=rows.index)
     first = numbers.groupby([rows[column].to_numpy() for column in key]).transform("first")
-    if len(again := first[first != numbers]):
+    again = first[first != numbers]
+    if len(again):
         raise sheet.error(again.index[0], "item", f"row {again.iloc[0]} already has {what}")
 
 
@@ -223,9 +200,11 @@ def _read_scenarios(path: Path, names: _Names) -> pd.DataFrame:
     items = _lengthen(sheet, about, texts, names, value)
     _refuse_repeats(sheet, items, UNIT, "this item, scenario type and interpretation")
     for (item, kind), rows in items.groupby(SCENARIO, sort=False):
-        if absent := [name for name in INTERPRETATIONS if name not in set(rows["interpretation"])]:
+        absent = [name for name in INTERPRETATIONS if name not in set(rows["interpretation"])]
+        if absent:
             raise sheet.error(rows.index[0], "item", f"{item} ({kind}) lacks {listing(absent)}")
-        if len(other := rows.index[rows["scenario"] != rows["scenario"].iloc[0]]):
+        other = rows.index[rows["scenario"] != rows["scenario"].iloc[0]]
+        if len(other):
             raise sheet.error(other[0], "scenario", f"the text differs from row {rows.index[0]}'s")
     items = items.join(_families(items), on=SCENARIO).reset_index(drop=True)
     return items[["family", *UNIT, "scenario", value, "human_mean"]]
@@ -240,9 +219,8 @@ def _families(items: pd.DataFrame) -> pd.Series:
     texts = texts.reset_index()
     single = texts["scenario_type"] == TYPES[2]
     texts["family"] = texts["item"].where(~single, texts["item"] + " (single)")
-    for _, rows in texts[~single & ~texts["family"].duplicated(keep=False)].groupby(
-        INTERPRETATIONS
-    ):
+    unpaired = texts[~single & ~texts["family"].duplicated(keep=False)]
+    for _, rows in unpaired.groupby(INTERPRETATIONS):
         if sorted(rows["scenario_type"]) == TYPES[:2]:
             texts.loc[rows.index, "family"] = rows["item"].min()
     return texts.set_index(SCENARIO)["family"]
@@ -270,8 +248,8 @@ def _read_ratings(path: Path, items: pd.DataFrame, names: _Names) -> pd.DataFram
 
 def _scenarios_rated(sheet: Sheet, known: pd.DataFrame, names: _Names) -> pd.DataFrame:
     spelled = {_key(item): item for item in known["item"]}
-    seen = {v: spelled[_key(v)] for v in sheet.cells["item"].unique() if _key(v) in spelled}
-    rated = sheet.convert("item", seen, "an item of the scenario file").to_frame("item")
+    item = sheet.parse("item", lambda text: spelled.get(_key(text)), "an item of the scenario file")
+    rated = item.to_frame()
     if "scenario_type" in sheet.cells:
         rated["scenario_type"] = names.translate(sheet, "scenario_type", TYPES)
         fits = pd.MultiIndex.from_frame(rated).isin(pd.MultiIndex.from_frame(known))
@@ -281,7 +259,8 @@ def _scenarios_rated(sheet: Sheet, known: pd.DataFrame, names: _Names) -> pd.Dat
         rated["scenario_type"] = rated["item"].map(sole)
         fits = rated["scenario_type"].notna().to_numpy()
         column, problem = "item", "{} names more than one scenario; add a column scenario_type"
-    if len(odd := rated[~fits]):
+    odd = rated[~fits]
+    if len(odd):
         raise sheet.error(odd.index[0], column, problem.format(odd["item"].iloc[0]))
     return rated
 
