@@ -11,6 +11,7 @@ from ironylab.errors import StudyError
 EXAMPLE = "yes ~ condition + (1 + condition | rater) + (1 + condition | story)"
 TRANSFORMS = ["factor", "scale", "log", "sqrt"]
 ORDERED = "ordered"  # around the response, it asks for an ordinal model
+ANSWER = "answer"  # as a response, the rating on its own scale; as a predictor, the user's column
 OPERATORS = ["+", "-", "*", "/", ":"]
 TOKEN = re.compile(r"[^\W\d][\w.]*|`[^`]+`|[0-9]+|\|\||\S")
 NAME = re.compile(r"[^\W\d][\w.]*|`[^`]+`")
@@ -26,6 +27,7 @@ class Variable(NamedTuple):
 
 
 class Formula(NamedTuple):
+    text: str
     response: Variable
     terms: list[str | Variable]  # the right side in order: operators, numbers and variables
     predictors: list[Variable]  # fixed effects and random slopes
@@ -43,7 +45,8 @@ def check_formula(text: str) -> Formula:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        self.text, self.tokens = text, TOKEN.findall(text)
+        self.text = text
+        self.tokens = TOKEN.findall(text)
         self.terms: list[str | Variable] = []
         self.predictors: list[Variable] = []
         self.units: list[Variable] = []
@@ -62,7 +65,8 @@ class _Parser:
 
     def keep(self, *allowed: str) -> bool:
         """Pass the next token on, if it is one of these."""
-        if found := self.next in allowed:
+        found = self.next in allowed
+        if found:
             self.terms.append(self.tokens.pop(0))
         return found
 
@@ -80,9 +84,10 @@ class _Parser:
             self.refuse("needs parentheses round a random term")
         if self.tokens:
             self.unexpected("one of + - * / : ^")
-        if response.column in [v.column for v in self.predictors + self.units]:
+        right = [variable.column for variable in self.predictors + self.units]
+        if response.column in right and response.column != ANSWER:
             self.refuse(f"has {response.column} on both sides")
-        return Formula(response, self.terms, self.predictors, self.units)
+        return Formula(self.text, response, self.terms, self.predictors, self.units)
 
     def expression(self, random: bool) -> None:
         """`random` is whether a random term may stand here: alone, between plus signs."""
@@ -101,13 +106,15 @@ class _Parser:
         if self.keep("0", "1"):
             return False
         if not self.keep("("):
-            self.predictors.append(variable := self.variable(TRANSFORMS))
+            variable = self.variable(TRANSFORMS)
+            self.predictors.append(variable)
             self.terms.append(variable)
             if self.next == "^":  # R would silently read x^2 as x
                 self.refuse(f"raises {variable} to a power; add a column that holds the power")
             return False
         self.expression(random=False)
-        if is_random := self.keep("|", "||"):
+        is_random = self.keep("|", "||")
+        if is_random:
             if not random:
                 self.refuse("has a random term inside another term; add it with a + instead")
             self.unit()
@@ -118,7 +125,8 @@ class _Parser:
         return is_random
 
     def unit(self) -> None:
-        self.units.append(unit := Variable(self.variable(["factor"]).column, "factor"))
+        unit = Variable(self.variable(["factor"]).column, "factor")
+        self.units.append(unit)
         self.terms.append(unit)
 
     def variable(self, transforms: list[str]) -> Variable:

@@ -1,40 +1,54 @@
 """All the mixed models of a study, as the tables of step 05."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from tqdm import tqdm
 
-from ironylab.analysis.conditions import Described, condition_fits, known_tasks, subsets
-from ironylab.analysis.design import Design
+from ironylab.analysis.default_models import (
+    TOO_FEW,
+    Subset,
+    crossings,
+    default_response,
+    default_terms,
+    known_tasks,
+    obstacle,
+    subsets,
+)
 from ironylab.analysis.detection import INDISCRIMINATE
-from ironylab.analysis.factorial import factorial_fits
-from ironylab.analysis.formula import Formula
+from ironylab.analysis.formula import ANSWER, Formula, check_formula
 from ironylab.analysis.mixed import (
-    SHARES,
     Fit,
-    complete,
     fit_formula,
+    fitted,
+    formula_trials,
     indiscriminate,
     level_orders,
     model_trials,
-    parsed,
+    response_of,
+    sum_coded,
 )
+from ironylab.analysis.model_frame import ModelFrame, model_frame
 from ironylab.analysis.trials import Midpoint
 from ironylab.errors import Skipped, StudyError, note
 from ironylab.prose import listing
-from ironylab.ratings import AGAINST
+from ironylab.ratings import AGAINST, checked
 from ironylab.stats import mixed
+from ironylab.stats.formulas import squeezed_logit
 from ironylab.study import Study
 
 FRONT = ["analysis", "estimator", "panel", "source", *AGAINST, "task"]
+BACK = ["caveat", "formula"]
+HOW = ["conditions", "coding", "method", "optimiser", "remedy"]
 COLUMNS = {
-    "coefficients": mixed.COLUMNS,
-    "anova": ["term", "f", "df1", "df2", "p"],
-    "variances": ["group", "term", "sd", "variance", "correlation"],
-    "contrasts": ["factor", "contrast", "within", *mixed.COLUMNS[1:8]],
-    "means": ["term", "mean", "se", "ci_low", "ci_high"],
+    "coefficients": [*FRONT, *mixed.COLUMNS, *BACK, *HOW],
+    "anova": [*FRONT, "term", "f", "df1", "df2", "p", *BACK],
+    "variances": [*FRONT, "group", "term", "sd", "variance", "correlation", *BACK],
+    "contrasts": [*FRONT, "factor", "contrast", "within", *mixed.COLUMNS[1:8], "adjustment", *BACK],
+    "means": [*FRONT, "term", "condition", "mean", "se", "ci_low", "ci_high", *BACK],
 }
 
 
@@ -46,11 +60,18 @@ class StudyModels(NamedTuple):
     means: pd.DataFrame
 
 
+class LabelledFit(NamedTuple):
+    fit: Fit
+    about: dict[str, str]  # the columns that name it
+    is_main: bool = True  # only main fits get omnibus tests and contrasts
+
+
 def study_models(
     ratings: pd.DataFrame,
     study: Study,
     formulas: Sequence[str] = (),
     *,
+    fits: Mapping[str, Any] = {},
     reference: str = "",
     threshold: float = 0.5,
     midpoint: Midpoint = "half",
@@ -68,6 +89,9 @@ def study_models(
     formulas : str or list of str, optional
         Each is fitted to the judgement, or to each of `tasks`, on the panels that have its
         columns. People meet models in a fit only if it names ``llm``, ``kind`` or ``panel``.
+    fits : dict, optional
+        Models from `fit_model`, each by the name of its rows in `model_subsets`. They take the
+        place of the study's own fits of those rows.
     reference, threshold, midpoint, tasks, squeeze
         As in `condition_models`.
 
@@ -76,14 +100,14 @@ def study_models(
     StudyModels
         Five tables, whose first columns say which fit a row is from, as in `condition_models`:
 
-        - ``coefficients``: the columns of `mixed_model`.
+        - ``coefficients``: the table of `condition_models`.
         - ``anova``: an omnibus test of each ``term``: ``f``, ``df1``, ``df2``, ``p``.
         - ``variances``: each random ``group`` and ``term``: ``sd``, ``variance``, ``correlation``.
         - ``contrasts``: differences between a ``factor``'s levels, ``within`` each level of the
           others, with ``estimate``, ``se``, ``ci_low``, ``ci_high``, ``statistic``, ``df`` and
           ``p``. Intervals and p are adjusted by Šidák's method.
         - ``means``: for a design with factors, each ``term``'s marginal means, with a column for
-          each factor: ``mean``, ``se``, ``ci_low`` and ``ci_high``.
+          each factor and a cell's ``condition``: ``mean``, ``se``, ``ci_low`` and ``ci_high``.
 
     Examples
     --------
@@ -92,16 +116,20 @@ def study_models(
             term  df1  df2
     0  condition  1.0  9.0
     """
-    rows = model_trials(ratings, study, threshold, midpoint)
-    orders = level_orders(rows, ratings, study, reference)
-    texts = [formulas] if isinstance(formulas, str) else dict.fromkeys(formulas)
-    own = [fit for text in texts for fit in _own_fits(text, rows, study, orders, tasks)]
-    fits = [*_usual_fits(rows, study, reference, tasks, squeeze), *own]
+    own = []  # these come first, so that a slip in one is found at once
+    for text in [formulas] if isinstance(formulas, str) else dict.fromkeys(formulas):
+        own += _own_fits(check_formula(text), ratings, study, reference, threshold, midpoint, tasks)
+    planned = list(subsets(ratings, study, reference, tasks))
+    for name in fits.keys() - {subset.name for subset in planned}:
+        raise StudyError(f"'{name}' is none of the names that model_subsets gives.")
+
     found: dict[str, list[pd.DataFrame]] = {name: [] for name in COLUMNS}
-    for described in fits:
-        for name, table in _tables(described):
-            found[name].append(table.assign(**described.about))
-    columns = COLUMNS | {"means": ["term", *study.factors, *COLUMNS["means"][1:]]}
+    for labelled in [*_study_fits(planned, study, threshold, midpoint, squeeze, fits), *own]:
+        for name, table in _tables(labelled, study):
+            found[name].append(table.assign(**labelled.about))
+    place = COLUMNS["means"].index("condition")
+    columns = COLUMNS | {"means": COLUMNS["means"].copy()}
+    columns["means"][place:place] = map(_heading, study.factors)
     return StudyModels(*(_stacked(found[name], columns[name]) for name in columns))
 
 
@@ -139,9 +167,10 @@ def condition_models(
     -------
     DataFrame
         The columns of `mixed_model`, after those that name the fit: ``analysis``, ``estimator``,
-        ``panel``, ``source``, ``against``, ``against_source`` and ``task``; then ``caveat`` and
-        ``formula``. A condition's term is its effect on the reference. Its interaction, with
-        ``llm`` or ``panel``, is how much more it moves the panel.
+        ``panel``, ``source``, ``against``, ``against_source`` and ``task``; then ``caveat``,
+        ``formula``, ``conditions``, ``coding``, ``method``, ``optimiser`` and ``remedy``. A
+        condition's term is its effect on the reference. Its interaction, with ``llm`` or
+        ``panel``, is how much more it moves the panel.
 
     Examples
     --------
@@ -150,99 +179,176 @@ def condition_models(
     >>> table.query("estimator == 'fractional'").dropna(subset="p")["term"].tolist()
     ['intercept', 'turn_to_lie', 'llm', 'turn_to_lie:llm']
     """
-    rows = model_trials(ratings, study, threshold, midpoint)
-    fits = _usual_fits(rows, study, reference, tasks, squeeze)
-    return _stacked([fit.table.assign(**about) for fit, about, _ in fits], mixed.COLUMNS)
-
-
-def _usual_fits(
-    rows: pd.DataFrame, study: Study, reference: str, tasks: Sequence[str], squeeze: float
-) -> Iterator[Described]:
-    if study.factors:
-        return factorial_fits(rows, study, reference, tasks)
-    return condition_fits(rows, study, reference, tasks, squeeze)
+    planned = list(subsets(ratings, study, reference, tasks))
+    tables = []
+    for fit, about, _ in _study_fits(planned, study, threshold, midpoint, squeeze, {}):
+        tables.append(_coefficients(fit).assign(**about))
+    return _stacked(tables, COLUMNS["coefficients"])
 
 
 def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    columns = [*FRONT, *columns, "caveat", "formula"]
     empty = pd.DataFrame(columns=columns)
     return pd.concat(tables or [empty], ignore_index=True).reindex(columns=columns)
 
 
-def _tables(described: Described) -> Iterator[tuple[str, pd.DataFrame]]:
-    """What can be read from a fit. Tests are given for main fits that are sound."""
-    (model, design, family, table), about, df = described
-    yield "coefficients", table
-    if model is None or family in mixed.PACKAGES or not table["status"].isin(mixed.TESTED).any():
-        return
-    if "|" in design.formula:
-        spread = mixed.variances(model)
-        size = spread["term"].map(design.size_of)
-        words = {name: spread[name].map(design.in_words) for name in ["group", "term"]}
-        units = {"sd": spread["sd"] / size, "variance": spread["variance"] / size**2}
-        yield "variances", spread.assign(**words, **units)
-    is_main = about["analysis"] in ("own", "factors") or about["estimator"] == "binomial"
-    if is_main and table["term"].ne("intercept").any():
-        tests = mixed.omnibus(model, df)
-        yield "anova", tests.assign(term=tests["term"].map(design.in_words))
-        fixed = set(tests["term"].str.split(":").explode())
-        factors = [name for name in model.factors or {} if name in fixed]
-        if about["analysis"] == "factors":
-            yield from [] if about["against"] else _simple_effects(model, design, factors, df)
-        elif factors := sorted(factors, key=lambda name: name != "condition"):
-            yield "contrasts", mixed.contrasts(model, factors[0], factors[1:], df)
+# The study's own fits
 
 
-def _simple_effects(
-    model: Any, design: Design, factors: list[str], df: float | None
-) -> Iterator[tuple[str, pd.DataFrame]]:
-    for some in subsets(factors)[1:]:
-        means = mixed.means(model, some, df).assign(term=design.in_words(":".join(some)))
-        yield "means", means.rename(columns=design.labels)
-    for factor in factors:
-        others = [name for name in factors if name != factor]
-        found = mixed.contrasts(model, factor, others, df, "pairwise")
-        yield "contrasts", found.assign(factor=design.labels[factor])
+def _study_fits(
+    planned: list[Subset],
+    study: Study,
+    threshold: float,
+    midpoint: Midpoint,
+    squeeze: float,
+    given: Mapping[str, Any],
+) -> Iterator[LabelledFit]:
+    """Each subset's main fit, and those that stand beside it."""
+    if not 0 < squeeze < 0.5:
+        raise StudyError(f"The squeeze must be between 0 and 0.5, not {squeeze}.")
+    for subset in tqdm(planned, "Mixed models", delay=mixed.PATIENCE, mininterval=5, leave=False):
+        if subset.ratings.empty:
+            fit = Fit(None, ModelFrame(""), "binomial", mixed.failed(["intercept"], TOO_FEW))
+            yield _labelled(fit, subset, subset.ratings, "binomial", study)
+            continue
+        rows = model_trials(subset.ratings, study, threshold, midpoint)
+        if subset.name in given:
+            model = given[subset.name]
+            frame = replace(model.frame, labels=model.frame.labels | _panel_labels(subset, study))
+            table = frame.restore(mixed.coefficients(model))
+            main = Fit(model, frame, model.family or "linear", table)
+        else:
+            main = _default_fit(default_response(rows, study), rows, subset, study)
+        yield _labelled(main, subset, rows, main.family, study)
+
+        if not study.factors:
+            rows["log_odds"] = squeezed_logit(rows["rating"], squeeze)
+            for estimator, fit in _beside(main, rows, subset, study):
+                yield _labelled(fit, subset, rows, estimator, study)._replace(is_main=False)
+        elif main.family == "binomial" and main.status not in mixed.TESTED:
+            linear = _default_fit(ANSWER, rows, subset, study)  # as where all say yes in some cell
+            yield _labelled(linear, subset, rows, "linear", study)
+
+
+def _beside(
+    main: Fit, rows: pd.DataFrame, subset: Subset, study: Study
+) -> Iterator[tuple[str, Fit]]:
+    """For conditions: a fit of the ratings' size, and a penalised one if the main is separated."""
+    if rows["rating"].isin([0, 1]).all() and rows["rating"].nunique() > 1:
+        note("Mixed models of the ratings' size are skipped where every answer is yes or no.")
+    elif subset.about["analysis"] == "cues":
+        yield "linear", _default_fit("log_odds", rows, subset, study)
+    else:
+        yield "fractional", _default_fit("rating", rows, subset, study)
+
+    if main.status.startswith("separation"):
+        # Firth's penalty: each cell gets half a yes and half a no, spread over its trials.
+        n = rows.groupby(["condition", "panel"])["yes"].transform("count")
+        fit = _default_fit("yes", rows.assign(yes=(n * rows["yes"] + 0.5) / (n + 1)), subset, study)
+        if fit.status in mixed.TESTED:
+            fit = fit._replace(table=fit.table.assign(status=mixed.PENALISED, p=np.nan))
+        yield "penalised", fit
+
+
+def _default_fit(response: str, rows: pd.DataFrame, subset: Subset, study: Study) -> Fit:
+    family: mixed.Family = "linear" if response in (ANSWER, "log_odds") else "binomial"
+    formula = check_formula(f"{response} ~ {default_terms(rows, study)}")
+    measured = "rating" if response == ANSWER else response
+    problem = obstacle(rows, measured, family == "binomial")
+    if problem:
+        return Fit(None, ModelFrame(formula.text), family, mixed.failed(["intercept"], problem))
+
+    rows = rows.dropna(subset=measured)
+    orders = level_orders(rows, subset.ratings, study, "")
+    labels = _panel_labels(subset, study)
+    if response == "log_odds":
+        # The paper's fit of the cues codes its two groups ±0.5, so its main effects are their mean.
+        rows = rows.assign(panel=(rows["panel"] == subset.about["panel"]) - 0.5)
+        labels = {"panel": _panel_term(subset, study)}
+    frame = model_frame(formula, rows, response_of(formula, rows, study), orders, sum_coded(study))
+    frame.labels |= labels
+    return fitted(frame, family, nAGQ=0)
+
+
+def _panel_term(subset: Subset, study: Study) -> str:
+    """Beside a condition, the second panel is called `llm` if it is models against people."""
+    llm = subset.kinds == ["human", "model"] and "llm" not in study.conditions
+    return "llm" if llm else "panel"
+
+
+def _panel_labels(subset: Subset, study: Study) -> dict[str, str]:
+    return {} if study.factors else {f"panel{subset.about['panel']}": _panel_term(subset, study)}
+
+
+def _labelled(
+    fit: Fit, subset: Subset, rows: pd.DataFrame, estimator: str, study: Study
+) -> LabelledFit:
+    """A fit with its name, and with a row for each condition that it has no estimate for."""
+    rated = [name for name in subset.conditions if name in set(rows["condition"])]
+    if not study.factors:
+        lacking = [name for name in subset.conditions[1:] if fit.model is None or name not in rated]
+        if subset.about["against"]:
+            term = _panel_term(subset, study)
+            interactions = [f"{name}:{term}" for name in lacking]
+            lacking += [term, *interactions] if fit.model is None else interactions
+        absent = mixed.failed(lacking, fit.status if fit.model is None else TOO_FEW)
+        fit = fit._replace(table=pd.concat([fit.table, absent]) if lacking else fit.table)
+    constant = len(rows) and indiscriminate(rows, check_formula(fit.frame.text))
+    about = {"estimator": estimator, "formula": fit.frame.text, "conditions": "; ".join(rated)}
+    return LabelledFit(fit, subset.about | about | {"caveat": INDISCRIMINATE if constant else ""})
+
+
+# A user's formulas
 
 
 def _own_fits(
-    text: str, rows: pd.DataFrame, study: Study, orders: dict[str, list], tasks: Sequence[str]
-) -> list[Described]:
+    formula: Formula,
+    ratings: pd.DataFrame,
+    study: Study,
+    reference: str,
+    threshold: float,
+    midpoint: Midpoint,
+    tasks: Sequence[str],
+) -> list[LabelledFit]:
     """A user's formula on each task and set of panels that it suits."""
-    formula, fits, refusals = parsed(text, rows), [], []
-    asked = known_tasks(tasks or [study.judgement], study)
-    together = [asked if tasks else list(study.tasks)] if "task" in formula.columns else None
-    for names in together or [[task] for task in asked]:
-        usable = complete(rows[rows["task"].isin(names)], formula)
-        for used in _sets_of_panels(usable, formula):
+    if "task" in formula.columns:
+        task_sets = [known_tasks(tasks or list(study.tasks), study)]
+    else:
+        task_sets = [[task] for task in known_tasks(tasks or [study.judgement], study)]
+    orders = level_orders(checked(ratings, study), ratings, study, reference)
+    fits, refusals = [], []
+    for names in task_sets:
+        asked = ratings[ratings["task"].isin(names)]
+        usable = formula_trials(formula, asked, study, threshold, midpoint)
+        for rows in _sets_of_panels(usable, formula):
             try:
-                fits += _with_penalised(formula, used, study, orders, text)
+                fits += _with_penalised(formula, rows, study, orders)
             except Skipped as why:  # R lacks a package, which the other formulas may not need
-                note(f"'{text}' is skipped. {why}")
+                note(f"'{formula.text}' is skipped. {why}")
                 return []
             except StudyError as why:
-                refusals.append(f"{listing(used['panel'].unique())}: {why}")
+                refusals.append(f"{listing(rows['panel'].unique())}: {why}")
     if not fits:
-        raise StudyError(f"'{text}' cannot be fitted to {refusals[0]}")
+        raise StudyError(f"'{formula.text}' cannot be fitted to {refusals[0]}")
     for refusal in refusals:
-        note(f"'{text}' is skipped for {refusal}")
+        note(f"'{formula.text}' is skipped for {refusal}")
     return fits
 
 
 def _with_penalised(
-    formula: Formula, rows: pd.DataFrame, study: Study, orders: dict[str, list], text: str
-) -> list[Described]:
+    formula: Formula, rows: pd.DataFrame, study: Study, orders: dict[str, list]
+) -> list[LabelledFit]:
     """A fit, and a penalised one beside it if it is separated, with what they were fitted to."""
-    fits: list[Fit] = [fit := fit_formula(formula, rows, study, None, orders)]
-    if fit.table["status"].iloc[0].startswith("separation"):
+    fit = fit_formula(formula, rows, study, None, orders)
+    fits = [fit]
+    if fit.status.startswith("separation"):
         fit.table[["estimate", "se", "ci_low", "ci_high", "statistic"]] = np.nan
         if fit.family == "binomial" and formula.units:
             fits.append(fit_formula(formula, rows, study, "penalised", orders))
     about = {name: "; ".join(rows[name].unique()) for name in ["panel", "source", "task"]}
-    about |= {"analysis": "own", "against": "", "against_source": "", "formula": text}
-    response = "yes" if formula.response.column in SHARES else formula.response.column
-    about["caveat"] = INDISCRIMINATE if indiscriminate(rows, response) else ""
-    return [Described(fit, about | {"estimator": fit.family}) for fit in fits]
+    about |= {"analysis": "own", "against": "", "against_source": "", "formula": formula.text}
+    about["conditions"] = "; ".join(rows["condition"].unique())
+    about["caveat"] = INDISCRIMINATE if indiscriminate(rows, formula) else ""
+    return [LabelledFit(fit, about | {"estimator": fit.family}) for fit in fits]
 
 
 def _sets_of_panels(rows: pd.DataFrame, formula: Formula) -> Iterator[pd.DataFrame]:
@@ -259,3 +365,70 @@ def _sets_of_panels(rows: pd.DataFrame, formula: Formula) -> Iterator[pd.DataFra
         else:
             yield from [people] if len(people) else []
             yield from [pd.concat(models)] if named & {"group", "language"} else models
+
+
+# What is read from a fit
+
+
+def _coefficients(fit: Fit) -> pd.DataFrame:
+    """A fit's fixed effects, and how it was made."""
+    if fit.model is None:
+        return fit.table
+    codings = []
+    for name, contrast in fit.frame.contrasts.items():
+        codings.append(f"{fit.frame.labels[name]}: {contrast.removeprefix('contr.')}")
+    return fit.table.assign(coding="; ".join(codings), **mixed.how_fitted(fit.model))
+
+
+def _tables(labelled: LabelledFit, study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each table that a fit has rows for. Only one that is sound has more than coefficients."""
+    fit, about, is_main = labelled
+    model, frame = fit.model, fit.frame
+    yield "coefficients", _coefficients(fit)
+    if fit.family in mixed.PACKAGES or fit.status not in mixed.TESTED:
+        return
+    if "|" in frame.formula:
+        spread = mixed.variances(model)
+        spread["sd"] /= spread["term"].map(frame.size_of)
+        spread[["group", "term"]] = spread[["group", "term"]].map(frame.in_words)
+        yield "variances", spread.assign(variance=spread["sd"] ** 2)
+    if not is_main or fit.table["term"].eq("intercept").all():
+        return
+
+    tests = mixed.omnibus(model)
+    yield "anova", tests.assign(term=tests["term"].map(frame.in_words))
+    fixed = set(tests["term"].str.split(":").explode())
+    factors = [name for name in frame.contrasts if name in fixed]
+    if about["analysis"] != "factors":
+        factors.sort(key=lambda name: name != "condition")
+        for factor in factors[:1]:
+            yield "contrasts", _contrasts(fit, factor, factors, "trt.vs.ctrl")
+    elif not about["against"]:
+        for effect in crossings(factors):
+            yield "means", _means(fit, list(effect), study)
+        for factor in factors:
+            yield "contrasts", _contrasts(fit, factor, factors, "pairwise")
+
+
+def _contrasts(fit: Fit, factor: str, factors: list[str], method: str) -> pd.DataFrame:
+    """Differences between a factor's levels, on the model's own scale, within the others'."""
+    by = [name for name in factors if name != factor]
+    table = mixed.marginal(fit.model, [factor], by=by or None, contrasts=method, p_adjust="sidak")
+    table["contrast"] = table.iloc[:, 0]  # emmeans renames it if a factor's name begins alike
+    within = ["; ".join(levels) for levels in table[by].to_numpy()]
+    return table.assign(factor=fit.frame.labels[factor], within=within, adjustment="Šidák")
+
+
+def _means(fit: Fit, factors: list[str], study: Study) -> pd.DataFrame:
+    """The mean of each combination of these factors' levels, on the response's scale."""
+    table = mixed.marginal(fit.model, factors, type="response")
+    levels = table[factors].rename(columns=fit.frame.labels)
+    means = table[["mean", "se", "ci_low", "ci_high"]].assign(term=":".join(levels))
+    if set(levels) == set(study.factors):
+        means["condition"] = levels.merge(study.levels, "left")["condition"]
+    return means.join(levels.rename(columns=_heading))
+
+
+def _heading(factor: str) -> str:
+    """A factor's column among the marginal means, where it must not replace one of ours."""
+    return f"factor_{factor}" if factor in COLUMNS["means"] else factor

@@ -2,17 +2,18 @@
 
 import io
 import os
-import re
 import sys
-from collections.abc import Collection, Iterator
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+from tqdm import tqdm
 
 from ironylab.errors import Skipped, StudyError
 
@@ -23,12 +24,25 @@ COLUMNS += ["status", "detail"]
 TESTED = ["ok", "singular"]  # the statuses that keep their p
 PENALISED = "penalised after separation"
 PACKAGES = {"ordinal": "ordinal", "penalised": "blme"}  # beyond those that pymer4 loads
-OLDEST_LME4 = "1.1.38"
-NOT_CONVERGED = r"converge|Hessian|gradient|unidentifiable|maxfun"
+OLDEST_LME4 = "2.0"  # the first in which || works on factors
+PATIENCE = 10  # seconds, after which a fit shows that it is still at work
 HOW_TO_GET_R = (
     "Mixed models need R and pymer4. `make env` in a clone installs them; or install R from "
     "r-project.org, then ironylab[r] and the R packages in docs/getting-started.md."
 )
+EMMEANS_COLUMNS = {
+    "emmean": "mean",
+    "prob": "mean",
+    "response": "mean",
+    "SE": "se",
+    "lower_CL": "ci_low",
+    "upper_CL": "ci_high",
+    "asymp_LCL": "ci_low",
+    "asymp_UCL": "ci_high",
+    "t_ratio": "statistic",
+    "z_ratio": "statistic",
+    "p_value": "p",
+}
 
 
 class FitError(StudyError):
@@ -36,15 +50,20 @@ class FitError(StudyError):
 
 
 @cache
-def start_r() -> dict[str, Any]:
-    """Start R and import pymer4, which takes many seconds and so waits until a model is fitted."""
+def start_r() -> Any:
+    """The functions of mixed.R, by name. Starting R takes seconds, so it waits for a model."""
     home = Path(sys.prefix, "lib", "R")
     if home.is_dir():  # an environment that was never activated has not set it
         os.environ["R_HOME"] = str(home)
         os.environ["PATH"] = f"{Path(sys.prefix, 'bin')}{os.pathsep}{os.environ['PATH']}"
     os.environ.setdefault("RPY2_CFFI_MODE", "ABI")  # the other mode needs a matching BLAS
     os.environ.setdefault("R_ENABLE_JIT", "0")  # compiling costs each fit more than it saves
-    os.environ["LANGUAGE"] = "en"  # R's warnings are read below
+    os.environ["LANGUAGE"] = "en"  # mixed.R reads R's warnings
+    if not getattr(sys.modules.get("rpy2.rinterface_lib.openrlib"), "R_HOME", True):
+        # An earlier import of pymer4 found no R, and rpy2 would remember that.
+        for name in list(sys.modules):
+            if name.startswith("rpy2"):
+                del sys.modules[name]
     try:
         from rpy2.robjects import r
 
@@ -58,8 +77,7 @@ def start_r() -> dict[str, Any]:
             f"Mixed models need lme4 {OLDEST_LME4} or later. Upgrade it: in R, type "
             'install.packages("lme4").'
         )
-    functions = r(Path(__file__).with_suffix(".R").read_text(encoding="utf-8"))
-    return dict(zip(functions.names, functions, strict=True))
+    return r(Path(__file__).with_suffix(".R").read_text(encoding="utf-8"))
 
 
 def r_versions() -> dict[str, str]:
@@ -68,7 +86,7 @@ def r_versions() -> dict[str, str]:
     Returns
     -------
     dict
-        The versions of ``R``, ``lme4`` and ``emmeans``.
+        The versions of ``R``, ``lme4``, ``lmerTest`` and ``emmeans``.
 
     Raises
     ------
@@ -78,94 +96,175 @@ def r_versions() -> dict[str, str]:
     Examples
     --------
     >>> list(il.r_versions())
-    ['R', 'lme4', 'emmeans']
+    ['R', 'lme4', 'lmerTest', 'emmeans']
     """
     start_r()
     from rpy2.robjects import r
 
-    packages = {"R": "base", "lme4": "lme4", "emmeans": "emmeans"}
-    return {name: r(f"as.character(packageVersion('{p}'))")[0] for name, p in packages.items()}
+    version = r("function(package) as.character(packageVersion(package))")
+    versions = {name: version(name)[0] for name in ["lme4", "lmerTest", "emmeans"]}
+    return {"R": version("base")[0], **versions}
+
+
+class _AsInR:
+    """Mixed into pymer4's models, where they would otherwise differ from R or from our tables."""
+
+    formula: str
+    r_model: Any
+    contrasts: dict[str, Any] | None
+    result_fit: Any
+
+    def set_contrasts(self, contrasts: dict[str, Any], normalize: bool = False) -> None:
+        """Set these factors' contrasts. Unlike pymer4's own, this leaves the others' alone."""
+        super().set_contrasts((self.contrasts or {}) | contrasts, normalize)  # type: ignore[misc]
+
+    def emmeans(
+        self, marginal_var: Any, by: Any = None, p_adjust: str | None = None, **options: Any
+    ) -> Any:
+        """As pymer4's, with R's defaults: Tukey's adjustment of pairs, and the link's scale."""
+        options.setdefault("type", "link")
+        if self.r_model.rclass[0] == "glmerMod":
+            options.setdefault("df", float(start_r()["degrees"](self.r_model)[0]))
+        method = options.get("contrasts")
+        if p_adjust is None:
+            p_adjust = start_r()["adjustment"](method)[0] if isinstance(method, str) else "none"
+        return super().emmeans(marginal_var, by, p_adjust=p_adjust, **options)  # type: ignore[misc]
+
+    def anova(self, summary: bool = False, **options: Any) -> Any:
+        """Type III tests, as in anova.csv. With any of pymer4's options, its own tests."""
+        import polars as pl
+
+        if options:
+            return super().anova(summary=summary, **options)  # type: ignore[misc]
+        names = {"term": "model term", "f": "F_ratio", "p": "p_value"}
+        tests = omnibus(self)[["term", "df1", "df2", "f", "p"]]
+        self.result_anova = pl.from_pandas(tests.rename(columns=names))
+        return self.summary_anova() if summary else None  # type: ignore[attr-defined]
+
+    def _get_params(self, conf_method: str, exponentiate: bool, **options: Any) -> None:
+        super()._get_params(conf_method, exponentiate, **options)  # type: ignore[misc]
+        if self.r_model.rclass[0] == "glmerMod" and conf_method == "wald":
+            tests = _t_tests(self)
+            ends = tests[["ci_low", "ci_high"]].to_numpy().T
+            low, high = np.exp(ends) if exponentiate else ends
+            self.result_fit = self.result_fit.with_columns(
+                conf_low=low, conf_high=high, df=tests["df"].values, p_value=tests["p"].values
+            )
+
+    def _handle_rfx(self, **options: Any) -> None:
+        import polars as pl
+        from pymer4.tidystats import coef, ranef, tidy
+
+        if "||" not in self.formula:
+            return super()._handle_rfx(**options)  # type: ignore[misc]
+        # pymer4's fails here, on intervals for the correlations that || leaves out.
+        spread = tidy(self.r_model, effects="ran_pars").drop("effect")
+        left_out = pl.col("term").str.starts_with("cor__") & (pl.col("estimate").fill_null(0) == 0)
+        no_interval = pl.lit(None, pl.Float64)
+        self.ranef_var = spread.filter(~left_out).with_columns(
+            conf_low=no_interval, conf_high=no_interval
+        )
+        self.ranef, self.fixef = ranef(self.r_model), coef(self.r_model)
+        if isinstance(self.ranef, list):
+            groups = _call("group_names", self)
+            self.ranef = dict(zip(groups, self.ranef, strict=True))
+            self.fixef = dict(zip(groups, self.fixef, strict=True))
+
+    def _get_fit_stats(self) -> None:
+        from pymer4.tidystats import glance
+
+        if not start_r()["is_mixed"](self.r_model)[0]:
+            return super()._get_fit_stats()  # type: ignore[misc]
+        # pymer4's would fit the model all over again for an R², and give REML's AIC to `compare`.
+        criteria = _table("criteria", self).iloc[0]
+        self.result_fit_stats = glance(self.r_model).with_columns(**criteria)
 
 
 @cache
 def _model_class(name: str) -> type:
-    """One of pymer4's classes, made to fit with our options, for which it has no argument."""
     import pymer4.models
-    from pymer4.tidystats import ensure_r_input, glance, tidy
 
-    base = getattr(pymer4.models, name.removeprefix("quick_"))
-
-    class Model(base):  # type: ignore[valid-type, misc]
-        def __init__(self, formula: str, data: Any) -> None:
-            super().__init__(formula, data, **{"family": "binomial"} if "gl" in name else {})
-            self._r_func = ensure_r_input(start_r()[name])
-
-        def fit_for_tables(self) -> None:
-            """Without pymer4's residuals and effects of each unit, which take longer than a fit."""
-            self._initialize()
-            self.fitted = True
-            if name.endswith("er"):
-                self.ranef_var = tidy(self.r_model, effects="ran_pars")
-
-        def _get_fit_stats(self) -> None:
-            if name.endswith("er"):  # pymer4's R² would fit the model all over again
-                self.result_fit_stats = glance(self.r_model)
-            else:
-                super()._get_fit_stats()
-
-    Model.__module__, Model.__name__ = base.__module__, base.__name__
-    return Model
+    base = getattr(pymer4.models, name)
+    return type(name, (_AsInR, base), {"__module__": base.__module__})
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """pymer4 prints all that R says; `status` tells what matters."""
     from rpy2.rinterface_lib.embedded import RRuntimeError
-    from threadpoolctl import threadpool_limits
 
     try:
-        # lme4's matrices are small, so further threads only wait for each other.
-        with redirect_stdout(io.StringIO()), threadpool_limits(1):
+        with redirect_stdout(io.StringIO()), _threads().limit(limits=1):
             yield
     except RRuntimeError as error:
         cause = " ".join(str(error).split()).rpartition(" : ")[2]  # without R's call
         raise FitError(f"lme4 failed: {cause[:300]}") from None
 
 
+@cache
+def _threads() -> Any:
+    """lme4's matrices are small, so that further threads would only wait for each other."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def _showing_time(work: str) -> Iterator[None]:
+    """An optimiser cannot say how far it has to go, so a long fit shows a running clock."""
+    finished = threading.Event()
+
+    def tick() -> None:
+        while not finished.wait(PATIENCE):
+            clock.update()
+
+    with tqdm(desc=work, bar_format="{desc}: {elapsed}", delay=PATIENCE, leave=False) as clock:
+        threading.Thread(target=tick, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+
+
 def fit(
     formula: str,
     data: pd.DataFrame,
     family: Family,
-    summed: Collection[str] = (),
-    quick: bool = False,
+    contrasts: dict[str, str],
+    nAGQ: int = 1,
     whole: bool = False,
 ) -> Any:
     """A fitted pymer4 model; or R's own object, for the families that pymer4 lacks.
 
-    Categorical columns are factors, whose first category is the baseline unless they are `summed`.
-    `quick` is lme4's nAGQ = 0. Unless it is wanted `whole`, the model has only what this module's
-    tables need. The formula is R code, so it must have been checked.
+    Categorical columns are factors, each with its `contrasts`. Unless the model is wanted `whole`,
+    it has only what this module's tables need. The formula is R code, so it must have been checked.
     """
-    functions, is_mixed = start_r(), "|" in formula
+    fitter = partial(start_r()["fit"], kind=family, nAGQ=nAGQ)
     import polars as pl
+    from pymer4.tidystats import ensure_r_input
     from rpy2.robjects import ListVector
     from rpy2.robjects.packages import isinstalled
 
-    factors = {name: list(data[name].cat.categories) for name in data.select_dtypes("category")}
-    coding = {name: "contr.sum" if name in summed else "contr.treatment" for name in factors}
-    with _quietly():
-        if package := PACKAGES.get(family):
+    with _quietly(), _showing_time(f"Fitting {len(data):,} trials"):
+        if family in PACKAGES:
+            package = PACKAGES[family]
             if not isinstalled(package):
                 raise Skipped(f'This model needs an R package: install.packages("{package}").')
-            name = "bglmer" if family == "penalised" else "clmm" if is_mixed else "clm"
-            return functions[name](formula, _for_r(data), ListVector(coding))
-        frame = pl.from_pandas(data.astype(dict.fromkeys(factors, str)))
-        name = ("glm" if family == "binomial" else "lm") + ("er" if is_mixed else "")
-        model = _model_class(f"quick_{name}" if quick and name == "glmer" else name)(formula, frame)
-        if factors:
-            model.set_factors(factors)
-            model.set_contrasts(coding)
-        model.fit() if whole else model.fit_for_tables()
+            return fitter(formula, _for_r(data), ListVector(contrasts))
+
+        name = "glm" if family == "binomial" else "lm"
+        name += "er" if "|" in formula else ""
+        frame = pl.from_pandas(data.astype(dict.fromkeys(contrasts, str)))
+        model = _model_class(name)(formula, frame, family=family if name[0] == "g" else None)
+        model._r_func = ensure_r_input(fitter)  # pymer4 has no argument for lme4's options
+        if contrasts:
+            model.set_factors({name: list(data[name].cat.categories) for name in contrasts})
+            model.set_contrasts(contrasts)
+        if whole:
+            model.fit()
+        else:  # pymer4's residuals and effects of each unit take longer than most fits
+            model._initialize()
+            model.fitted = True
     return model
 
 
@@ -176,36 +275,39 @@ def _for_r(data: pd.DataFrame) -> Any:
         return converter.py2rpy(data)
 
 
-def coefficients(model: Any, family: Family, df: float | None = None) -> pd.DataFrame:
-    """The fixed effects under R's names. `df` turns Wald's z into a t with so many degrees."""
+def _call(function: str, model: Any, *arguments: Any) -> Any:
+    """One of mixed.R's functions, on a model of pymer4's or of R's."""
     with _quietly():
-        report = start_r()["read"](getattr(model, "r_model", model))
-    found = {name: list(value or []) for name, value in zip(report.names, report, strict=True)}
-    table = pd.DataFrame({name: found[name] for name in ["term", "estimate", "se", "df"]})
-    table["df"] = table["df"].replace(np.inf, df or np.inf).astype(float)
+        return start_r()[function](getattr(model, "r_model", model), *arguments)
+
+
+def _table(function: str, model: Any, *arguments: Any) -> pd.DataFrame:
+    columns = _call(function, model, *arguments)
+    return pd.DataFrame({name: list(column) for name, column in columns.items()})
+
+
+def _t_tests(model: Any) -> pd.DataFrame:
+    table = _table("coefficients", model).astype({"df": float})
     margin = stats.t.ppf(0.975, table["df"]) * table["se"]
-    table = table.assign(ci_low=table["estimate"] - margin, ci_high=table["estimate"] + margin)
+    table["ci_low"] = table["estimate"] - margin
+    table["ci_high"] = table["estimate"] + margin
     table["statistic"] = table["estimate"] / table["se"]
     table["p"] = 2 * stats.t.sf(table["statistic"].abs(), table["df"])
-    problems = _problems(found, family)
-    status, detail = "; ".join(problems) or "ok", "; ".join(filter(None, problems.values()))
-    table = table.assign(n=int(found["n"][0]), status=status, detail=detail)
-    return table.assign(p=table["p"].where(table["status"].isin(TESTED)))[COLUMNS]
+    return table
 
 
-def _problems(found: dict[str, list], family: Family) -> dict[str, str]:
-    """What is wrong with a fit, each with its details."""
-    problems = {PENALISED: ""} if family == "penalised" else {}
-    if family in ("binomial", "ordinal") and found["separated"][0]:
-        problems["separation"] = ""
-    if found["dropped"]:
-        problems["rank deficient"] = f"dropped: {', '.join(found['dropped'])}"
-    warnings = [" ".join(text.split()) for text in found["warnings"]]
-    if failures := [text for text in warnings if re.search(NOT_CONVERGED, text)]:
-        problems["did not converge"] = failures[0][:120]
-    if found["singular"]:
-        problems["singular"] = f"at the boundary: {', '.join(found['singular'])}"
-    return problems
+def status(model: Any) -> tuple[str, str]:
+    """What is wrong with a fit, or "ok"; and the details."""
+    problems = dict(_call("problems", model).items())
+    return "; ".join(problems) or "ok", "; ".join(filter(None, problems.values()))
+
+
+def coefficients(model: Any) -> pd.DataFrame:
+    """The fixed effects under R's names. A fit that is not sound has no p."""
+    table = _t_tests(model)
+    table["status"], table["detail"] = status(model)
+    table["p"] = table["p"].where(table["status"].isin(TESTED))
+    return table[COLUMNS]
 
 
 def failed(terms: list[str], status: str) -> pd.DataFrame:
@@ -213,80 +315,59 @@ def failed(terms: list[str], status: str) -> pd.DataFrame:
     return pd.DataFrame({"term": terms, "status": status, "detail": ""}).reindex(columns=COLUMNS)
 
 
-def omnibus(model: Any, df: float | None = None) -> pd.DataFrame:
-    """A type III F test of each term. Its denominator gets `df` for each degree of its own."""
-    with _quietly():
-        model.anova()
-    table = model.result_anova.to_pandas().rename(columns={"model term": "term", "F_ratio": "f"})
-    if df:
-        table["df2"] = table["df2"].mask(np.isinf(table["df2"]), df * table["df1"])
-    df1, df2 = table["df1"], table["df2"]
-    p = np.where(
-        np.isinf(df2), stats.chi2.sf(table["f"] * df1, df1), stats.f.sf(table["f"], df1, df2)
-    )
-    return table[["term", "f", "df1", "df2"]].assign(term=table["term"].astype(str), p=p)
+def how_fitted(model: Any) -> dict[str, str]:
+    """A fit's `method`, its `optimiser`, and any `remedy` for a failure to converge."""
+    return _table("how_fitted", model).iloc[0].to_dict()
+
+
+def omnibus(model: Any) -> pd.DataFrame:
+    """A type III F test of each term."""
+    return _table("omnibus", model).astype({"df1": float, "df2": float})
 
 
 def variances(model: Any) -> pd.DataFrame:
-    """The random effects' standard deviations and variances, and their correlations."""
-    table = model.ranef_var.to_pandas().astype({"group": str, "term": str})
-    is_sd = table["term"].str.startswith("sd__")
-    return pd.DataFrame(
-        {
-            "group": table["group"].str.replace(r"\.\d+$", "", regex=True),
-            "term": table["term"].str.replace(r"^(sd|cor)__", "", regex=True),
-            "sd": table["estimate"].where(is_sd),
-            "variance": table["estimate"].where(is_sd) ** 2,
-            "correlation": table["estimate"].mask(is_sd),
-        }
-    )
+    """The random effects' standard deviations, and their correlations."""
+    return _table("variances", model)
 
 
-def _marginal(model: Any, factors: list[str], df: float | None, **options: Any) -> pd.DataFrame:
+def compare(models: Sequence[Any], names: list[str]) -> pd.DataFrame:
+    """R's anova() of several models, from the smallest to the largest."""
+    from rpy2.robjects import StrVector, r
+
+    return _table("compare", r["list"](*(model.r_model for model in models)), StrVector(names))
+
+
+def marginal(model: Any, factors: list[str], **options: Any) -> pd.DataFrame:
+    """emmeans' table, with our names for its columns."""
     with _quietly():
-        table = model.emmeans(factors, **options, **{"df": float(df)} if df else {}).to_pandas()
-    names = {"SE": "se", "p_value": "p", "t_ratio": "statistic", "z_ratio": "statistic"}
-    names |= {"lower_CL": "ci_low", "upper_CL": "ci_high", "emmean": "mean", "prob": "mean"}
-    table = table.rename(columns=names | {"asymp_LCL": "ci_low", "asymp_UCL": "ci_high"})
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
+        table = model.emmeans(factors, **options).to_pandas()
+    levels = table.select_dtypes("category").columns
+    return table.astype(dict.fromkeys(levels, str)).rename(columns=EMMEANS_COLUMNS)
 
 
-def means(model: Any, factors: list[str], df: float | None = None) -> pd.DataFrame:
-    """The marginal mean of each combination of these factors' levels, on the response's scale."""
-    return _marginal(model, factors, df, p_adjust="none")
-
-
-def contrasts(
-    model: Any, factor: str, by: list[str], df: float | None = None, method: str = "trt.vs.ctrl"
-) -> pd.DataFrame:
-    """Differences between a factor's marginal means, on the model's own scale, within `by`."""
-    table = _marginal(model, [factor], df, by=by or None, contrasts=method, type="link")
-    within = ["; ".join(map(str, levels)) for levels in table[by].to_numpy()]
-    return table.assign(factor=factor, within=within)
-
-
-def terms_of(model: Any) -> dict[str, str]:
-    """For each of a mixed model's coefficients, its term."""
-    found = start_r()["terms_of"](model.r_model)
-    return dict(zip(found.names, found, strict=True))
+def terms_of(model: Any) -> pd.DataFrame:
+    """Each `coefficient` of a model, with its `term`."""
+    return _table("terms_of", model)
 
 
 def responses(
-    model: Any, layout: pd.DataFrame, n: int, seed: int, chosen: list[int], *effect: float
+    model: Any, layout: pd.DataFrame, n: int, seed: int, effects: dict[str, float]
 ) -> np.ndarray:
-    """`n` columns of responses by new raters to new stories. `chosen` coefficients, counted from
-    1, have any `effect` in place of their estimate."""
-    from rpy2.robjects import IntVector
+    """`n` columns of responses by new raters to new stories, with `effects` for some estimates."""
+    from rpy2.robjects import ListVector
 
-    draw = start_r()["responses"]
-    with _quietly():
-        return np.array(draw(model.r_model, _for_r(layout), n, seed, IntVector(chosen), *effect))
+    return np.array(_call("responses", model, _for_r(layout), n, seed, ListVector(effects)))
 
 
-def significant(model: Any, response: np.ndarray, chosen: list[int], df: float) -> float:
-    """1 if the `chosen` coefficients have p < .05 on other responses; NaN if the fit fails."""
-    from rpy2.robjects import FloatVector, IntVector
+def p_value(model: Any, response: np.ndarray, name: str) -> float:
+    """The p that our tables would give a term, or else a coefficient, on other responses."""
+    from rpy2.robjects import FloatVector
 
-    test = start_r()["significant"]
-    with _quietly():
-        return float(test(model.r_model, FloatVector(response), IntVector(chosen), float(df))[0])
+    try:
+        again = _call("refit", model, FloatVector(response))
+        if status(again)[0] not in TESTED:
+            return np.nan
+        tests = omnibus(again) if name in set(terms_of(model)["term"]) else _t_tests(again)
+    except FitError:
+        return np.nan
+    return tests.set_index("term")["p"][name]

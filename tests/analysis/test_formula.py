@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ironylab.analysis.design import design_for
 from ironylab.analysis.formula import Variable, check_formula
+from ironylab.analysis.model_frame import model_frame
 from ironylab.errors import StudyError
 
 
@@ -75,9 +75,9 @@ def test_r_sees_only_plain_names(pieces):
     except StudyError:
         return
     if set(formula.columns) <= {"yes", *rows}:
-        design = design_for(formula, rows, rows["a"], {})
-        assert re.fullmatch(r"yes ~( ([a-z]\w*|[-+*:/^()|\d]))+", design.formula)
-        assert set(re.findall(r"[a-z]\w*", design.formula)) == set(design.data)
+        frame = model_frame(formula, rows, rows["a"], {})
+        assert re.fullmatch(r"yes ~( ([a-z]\w*|[-+*:/^()|\d]))+", frame.formula)
+        assert set(re.findall(r"[a-z]\w*", frame.formula)) == set(frame.data)
 
 
 def test_a_transform_is_part_of_a_variables_name():

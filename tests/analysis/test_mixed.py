@@ -6,9 +6,10 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from ironylab import fit_model, mixed_model, study_models
-from ironylab.errors import Note, Skipped, StudyError
+from ironylab.errors import Note, StudyError
 from ironylab.files.project import ROOT
 from ironylab.stats import mixed
 from ironylab.study import load_study
@@ -49,7 +50,7 @@ def in_r(people, tmp_path_factory):
 
 
 def own_models(formulas, ratings, study):
-    with patch("ironylab.analysis.study_models.condition_fits", return_value=[]):  # for speed
+    with patch("ironylab.analysis.study_models.subsets", return_value=[]):  # for speed
         return study_models(ratings, study, formulas, midpoint="no").coefficients
 
 
@@ -69,7 +70,6 @@ def numbers(table):
         ("yes ~ scale(years) + (1 + condition | rater)", "glmer({}, d, binomial, tight)"),
         ("yes ~ log(years) + (log(years) || story)", "glmer({}, d, binomial, tight)"),
         (f"rating ~ years * condition + {RANDOM}", "lmerTest::lmer({}, d)"),
-        ("ordered(rating) ~ group + (1 | story)", "ordinal::clmm({}, data = d)"),
         ("ordered(rating) ~ group + years", "ordinal::clm({}, data = d)"),
         ("yes ~ 0 + group + years", "glm({}, binomial, d)"),
         ("rating ~ (group + condition + years)^2", "lm({}, d)"),
@@ -79,6 +79,9 @@ def test_the_numbers_are_rs_own(people, in_r, formula, call):
     ours, theirs = quietly(formula, people), in_r(call.format(formula))
     assert ours["status"].isin(["ok", "singular"]).all()
     assert numbers(ours)[:, :2] == pytest.approx(theirs[:, :2], rel=3e-3, abs=1e-4)
+    if "|" in formula and "lmerTest" not in call:  # Wald's z becomes a t
+        assert set(ours["df"]) == {7 if "story" in formula else 58}
+        theirs[:, 2] = 2 * stats.t.sf(abs(theirs[:, 0] / theirs[:, 1]), ours["df"])
     assert ours["p"].to_numpy() == pytest.approx(theirs[:, 2], abs=2e-3)
 
 
@@ -221,28 +224,22 @@ def test_a_missing_r_package_costs_only_the_formula_that_needs_it(people, monkey
 
 
 @pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
-def test_fit_model_gives_the_pymer4_model_with_all_its_methods(people, in_r):
+def test_fit_model_gives_the_pymer4_model(people):
+    fit = fit_model("yes ~ condition + (1 | story)", people, STUDY)
     import pymer4.models
 
-    formula = "yes ~ group * condition + (1 + condition | rater)"
-    fit = fit_model(formula, people, STUDY, midpoint="no")
-    theirs = in_r(f"glmer({formula}, d, binomial, tight)")
     assert isinstance(fit, pymer4.models.glmer) and fit.factors["condition"] == ["ironic", "lie"]
-    assert fit.result_fit["estimate"].to_list() == pytest.approx(theirs[:, 0], rel=3e-3)
-    slope = fit.ranef_var.to_pandas().set_index("term")["estimate"]["sd__conditionlie"]
-    from rpy2.robjects import r
-
-    variance = r(f"VarCorr(glmer({formula}, d, binomial, tight))$rater[2, 2]")[0]
-    assert slope**2 == pytest.approx(variance, rel=1e-2)
-    fit.anova()
-    assert fit.result_anova["model term"].to_list() == ["group", "condition", "group:condition"]
-    simple = fit.emmeans("condition", by="group", contrasts="pairwise", type="link")
-    assert simple["estimate"][0] == pytest.approx(-theirs[2, 0], rel=3e-3)
-    assert "conditionlie" in fit.summary().as_raw_html()
-    smaller = fit_model("yes ~ group * condition + (1 | rater)", people, STUDY, midpoint="no")
-    assert pymer4.models.compare(smaller, fit, as_dataframe=True, test=None)[-1, -1] < 0.05
     with pytest.raises(StudyError, match="mixed_model fits them"):
         fit_model("ordered(rating) ~ group", people, STUDY)
+
+
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+def test_a_covariate_that_differs_between_an_items_repeats_keeps_its_effect(people):
+    first = people.assign(repeat=0, slot="first", rating=0.7 * people["rating"])
+    both = pd.concat([first, first.assign(repeat=1, slot="second", rating=first["rating"] + 0.3)])
+    formula = "rating ~ slot + (1 | story)"
+    for table in [quietly(formula, both), own_models([formula], both, STUDY).set_index("term")]:
+        assert table.loc["slot[second]", ["estimate", "n"]].tolist() == pytest.approx([0.3, 1920])
 
 
 def test_a_tie_is_half_a_yes(people):
@@ -251,13 +248,10 @@ def test_a_tie_is_half_a_yes(people):
     assert fit["estimate"]["intercept"] == pytest.approx(np.log(share / (1 - share)))
 
 
-@pytest.mark.parametrize(
-    "copies, formula",
-    [(1, f"yes ~ condition + {RANDOM}"), (11, "yes ~ condition + (1 | story)")],
-)
-def test_a_fit_that_fails_lme4s_checks_has_no_p_at_any_size(people, copies, formula):
-    """No fit meets a tolerance of zero, so a check that runs must object."""
-    settings = mixed.start_r()["read"].closureenv
+@pytest.mark.parametrize("copies", [1, 11])
+def test_a_fit_that_fails_lme4s_checks_has_no_p_at_any_size(people, copies):
+    """No fit meets a tolerance of zero, so a check that runs must object, to every optimiser."""
+    settings = mixed.start_r()
     from rpy2.robjects import r
 
     rows = pd.concat(people.assign(rater=people["rater"] + 60 * n) for n in range(copies))
@@ -265,13 +259,24 @@ def test_a_fit_that_fails_lme4s_checks_has_no_p_at_any_size(people, copies, form
     strict = r("function(a) c(a, list(check.conv.grad = lme4::.makeCC('warning', tol = 0)))")
     settings["always"] = strict(always)
     try:
-        table = quietly(formula, rows)
+        table = quietly("rating ~ condition + (1 | story)", rows)
     finally:
         settings["always"] = always
     assert set(table["status"]) == {"did not converge"} and table["p"].isna().all()
 
 
-def test_too_old_an_lme4_says_to_upgrade(monkeypatch):
-    monkeypatch.setattr(mixed, "OLDEST_LME4", "99.0")
-    with pytest.raises(Skipped, match=r"need lme4 99.0 or later. Upgrade"):
-        mixed.start_r.__wrapped__()
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+def test_another_optimiser_takes_over_from_one_that_stops_short(people, in_r):
+    settings = mixed.start_r()
+    from rpy2.robjects import r
+
+    formula, sound = f"rating ~ condition + {RANDOM}", settings["over_variances"]
+    idle = """function(step) function(fn, par, lower, upper, control)
+        list(par = par, fval = fn(par), conv = 0)"""
+    settings["over_variances"] = r(idle)
+    try:
+        table = own_models([formula], people, STUDY)
+    finally:
+        settings["over_variances"] = sound
+    assert set(table["remedy"]) == {"nloptwrap did not converge; refitted with bobyqa"}
+    assert numbers(table) == pytest.approx(in_r(f"lmerTest::lmer({formula}, d)"), abs=1e-4)

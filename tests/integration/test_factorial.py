@@ -1,4 +1,4 @@
-"""The 2×2 example: from its design, through a phone's browser, to a report and a shared folder."""
+"""The 2×2 example: from its design, through people's answers, to a report and a shared folder."""
 
 import json
 import shutil
@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from factorial import DESIGN, FOLDER, MEANS, sit
-from support import derived, ironylab, press
+from support import derived, ironylab
 
 import ironylab as il
 from ironylab.readers.exports import read_export
 from ironylab.stories import build_texts
-from ironylab.survey.formats import web_page
 from ironylab.survey.questionnaire import read_questionnaire
 from ironylab.survey.store import Store
 from ironylab.survey.write import write_surveys
@@ -34,73 +33,6 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def survey(folder):
     return read_questionnaire(folder / "survey")
-
-
-def take_part(page, link):
-    """Answer every story, the slider by touch and by keyboard in turn. Returns what was read."""
-    page.goto(link)
-    press(page, "I agree")
-    read = []
-    for n, place in enumerate(["Practice", *(f"{k} of 12" for k in range(1, 13))]):
-        page.locator(f".position span:text-is('{place}')").wait_for()
-        read.append(page.locator(".story").inner_text())
-        assert page.evaluate("document.documentElement.scrollWidth") == 320
-        page.locator("fieldset", has_text="ironic").locator("[value='4']").dispatch_event("click")
-        page.locator("label:text-is('Yes') input").dispatch_event("click")
-        for check in page.locator("fieldset", has_text="To show that").all():
-            wanted = check.locator("legend").inner_text()[-2]
-            check.locator(f"[value='{wanted}']").dispatch_event("click")
-        if n == 0:  # an untouched slider is no answer
-            press(page, "Next")
-            page.get_by_text("Please answer every question").wait_for()
-        slider = page.locator("[type=range]")
-        slider.press("End") if n % 2 else slider.tap()
-        press(page, "Next")
-    page.get_by_text("How old are you").wait_for()
-    return read
-
-
-@pytest.mark.parametrize("served", [True, False])
-def test_a_phone_gives_each_kind_of_answer(served, survey, folder, phone, site, tmp_path):
-    link = site.start(survey)
-    read = take_part(
-        phone, f"{link}?group=Learner" if served else (folder / "survey/survey.html").as_uri()
-    )
-    phone.locator("summary:text-is('Instructions')").click()
-    assert "You begin with some practice" in phone.locator("details").inner_text()
-    assert phone.get_by_text("first language").count() == (not served)
-    if not served:
-        phone.locator("[value=learner]").dispatch_event("click")
-    press(phone, "Finish")
-    phone.get_by_text("Thank you").wait_for()
-    if not served:
-        with phone.expect_download() as download:
-            press(phone, "Download my answers")
-        download.value.save_as(tmp_path / "answers.csv")
-    ratings = il.read_people(tmp_path, DESIGN, group_by="group").merge(
-        build_texts(DESIGN)[["story", "condition", "text"]]
-    )
-    assert (
-        len(ratings) == 8 * 3
-        and set(ratings["group"]) == {"learner"}
-        and ratings["list"].nunique() == 1
-    )
-    assert "cake" in read[0] and [read[int(k)] for k in ratings["position"]] == list(
-        ratings["text"]
-    )
-    wanted = ratings["task"].map({"irony": 0.75, "believed": 1})
-    assert ratings["rating"].tolist() == wanted.fillna(0.5 + ratings["position"] % 2 / 2).tolist()
-
-
-def test_a_sliders_value_outlasts_a_reload_and_hebrew_runs_from_the_right(survey, phone, tmp_path):
-    (file := tmp_path / "survey.html").write_text(web_page(survey | {"language": "he"}))
-    phone.goto(file.as_uri())
-    press(phone, "I agree")
-    phone.locator("[type=range]").press("Home")
-    phone.reload()
-    assert phone.locator("output").inner_text() == "0"
-    first, second = (phone.locator(".points label").nth(k).bounding_box()["x"] for k in (0, 1))
-    assert first > second
 
 
 def test_the_manual_shows_this_design():

@@ -15,20 +15,23 @@ from ironylab.errors import StudyError
 from ironylab.ratings import group_name
 
 MOST_LEVELS = 100  # of a fixed factor; more is an identifier, or a number that was read as text
+FUNCTIONS = {"log": np.log, "sqrt": np.sqrt}
 # R's reserved words, and the columns that pymer4 and emmeans add to their tables.
-TAKEN = "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA fitted resid"
-TAKEN += " level weights offset contrast estimate df SE"
+TAKEN = """if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA fitted resid
+    hat cooksd fixed mu offset level weights rownames contrast estimate emmean prob response null
+    mean se SE df p p_value statistic ci_low ci_high"""
 
 
 @dataclass
-class Design:
-    """`formula` and `data` are for R. The rest turns its answer back."""
+class ModelFrame:
+    """`formula`, `data` and `contrasts` are for R. The rest turns its answer back."""
 
+    text: str  # the formula as the user wrote it
     formula: str = ""
     data: pd.DataFrame = field(default_factory=pd.DataFrame)
+    contrasts: dict[str, str] = field(default_factory=dict)  # of each factor
     labels: dict[str, str] = field(default_factory=dict)  # by R's name of a column or level
     sizes: dict[str, float] = field(default_factory=dict)  # by what each number was divided
-    summed: list[str] = field(default_factory=list)  # the factors that are sum-coded
 
     def in_words(self, text: str) -> str:
         """R's name of a term, or its remark on one, in the user's names."""
@@ -38,30 +41,32 @@ class Design:
 
     def restore(self, table: pd.DataFrame) -> pd.DataFrame:
         """Coefficients in the user's names and units."""
-        size = table["term"].map(self.size_of)
-        numbers = {name: table[name] / size for name in ["estimate", "se", "ci_low", "ci_high"]}
-        words = {name: table[name].map(self.in_words) for name in ["term", "detail"]}
-        return table.assign(**numbers, **words)
+        numbers = ["estimate", "se", "ci_low", "ci_high"]
+        table[numbers] = table[numbers].div(table["term"].map(self.size_of), axis=0)
+        table[["term", "detail"]] = table[["term", "detail"]].map(self.in_words)
+        return table
 
     def size_of(self, term: str) -> float:
         return float(np.prod([self.sizes.get(name, 1.0) for name in term.split(":")]))
 
 
-def design_for(
+def model_frame(
     formula: Formula,
     rows: pd.DataFrame,
     response: pd.Series,
     orders: dict[str, list],
-    rescale: bool = False,
     summed: Collection[str] = (),
-) -> Design:
+    rescale: bool = False,
+) -> ModelFrame:
     """`orders` gives the first levels of some factors; the others are sorted, as in R.
 
     With `rescale`, each number is divided by the power of ten that brings it below 10, since one in
     the thousands would fail lme4's checks through its units alone.
     """
-    design, names = Design(), dict[Variable, str]()
-    columns = {_plain_name(formula.response, set()): response}
+    frame = ModelFrame(formula.text)
+    left = _plain_name(formula.response.column, ())
+    columns = {left: response}
+    names: dict[Variable, str] = {}
     for variable in dict.fromkeys(formula.predictors + formula.units):
         values = transformed(variable, rows)
         if values.nunique() < 2:
@@ -69,33 +74,38 @@ def design_for(
             raise StudyError(
                 f"The formula needs {variable.column} to vary, but here it is always '{only}'."
             )
-        is_number, bare = pd.api.types.is_float_dtype(values), Variable(variable.column)
-        if not is_number and bare in names and columns[names[bare]].dtype == "category":
-            names[variable] = names[bare]  # a factor that is a predictor and a unit too
+        is_number = pd.api.types.is_float_dtype(values)
+        as_predictor = names.get(Variable(variable.column))
+        if not is_number and as_predictor in frame.contrasts:  # a factor that is a unit too
+            names[variable] = as_predictor
             continue
-        names[variable] = name = _plain_name(variable if is_number else bare, set(columns))
-        design.labels[name] = str(variable if is_number else bare)
+
+        label = str(variable) if is_number else variable.column
+        name = names[variable] = _plain_name(label, columns)
+        frame.labels[name] = label
         if is_number:
-            size = 10 ** np.floor(np.log10(values.abs().max())) if rescale else 1
-            columns[name], design.sizes[name] = values / size, size
+            frame.sizes[name] = 10 ** np.floor(np.log10(values.abs().max())) if rescale else 1
+            columns[name] = values / frame.sizes[name]
         elif variable in formula.predictors:
-            columns[name] = _factor(values, variable.column, orders.get(variable.column, []))
-            design.summed += [name] if variable.column in summed else []
+            columns[name] = _factor(values, label, orders.get(label, []))
+            frame.contrasts[name] = "contr.sum" if label in summed else "contr.treatment"
             for k, level in enumerate(columns[name].cat.categories, 1):
-                # Conditions go by their bare names, as in the study's own models.
-                label = level if variable.column == "condition" else f"{variable.column}[{level}]"
-                design.labels[f"{name}{k if name in design.summed else level}"] = label
+                coefficient = f"{name}{k if label in summed else level}"
+                frame.labels[coefficient] = level if label == "condition" else f"{label}[{level}]"
         else:
             columns[name] = values.astype(object).map(group_name).astype(str)
+
+    if formula.response.transform in FUNCTIONS:  # R applies it, so that emmeans can undo it
+        left = f"{formula.response.transform}({left})"
     right = " ".join(names[t] if isinstance(t, Variable) else t for t in formula.terms)
-    design.formula = f"{next(iter(columns))} ~ {right}"
-    design.data = pd.DataFrame(columns).reset_index(drop=True)
-    return design
+    frame.formula = f"{left} ~ {right}"
+    frame.data = pd.DataFrame(columns).reset_index(drop=True)
+    return frame
 
 
-def _plain_name(variable: Variable, used: set[str]) -> str:
+def _plain_name(label: str, used: Collection[str]) -> str:
     """A name that R reads as nothing but a name: log(my age) becomes log_my_age."""
-    name = re.sub(r"[^A-Za-z0-9]+", "_", str(variable)).strip("_")
+    name = re.sub(r"[^A-Za-z0-9]+", "_", label).strip("_")
     name = name if name[:1].isalpha() else f"x{name}"
     while name in used or name in TAKEN.split():
         name += "_"
@@ -115,8 +125,9 @@ def transformed(variable: Variable, rows: pd.DataFrame) -> pd.Series:
         if variable.transform == "scale":
             values = (values - values.mean()) / (values.std() or 1)
         elif variable.transform:
-            values = {"log": np.log, "sqrt": np.sqrt}[variable.transform](values)
-    if len(bad := rows.loc[~np.isfinite(values), variable.column]):
+            values = FUNCTIONS[variable.transform](values)
+    bad = rows.loc[~np.isfinite(values), variable.column]
+    if len(bad):
         raise StudyError(f"{variable} is no finite number where the column is {bad.iloc[0]:g}.")
     return values
 

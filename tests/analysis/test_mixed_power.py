@@ -6,7 +6,9 @@ import pytest
 from factorial import DESIGN
 
 import ironylab as il
+from benchmarks import calibration
 from benchmarks.power import PAIRED, PAIRED_SDS, exact_power, means
+from ironylab.stats import mixed
 
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
 
@@ -53,7 +55,37 @@ def test_a_binomial_interaction_is_found_with_the_studys_own_model():
         simulations=3,
     )
     assert row[["term", "power"]].iloc[0].tolist() == ["ground:outcome", 1]
-    assert row["formula"][0].startswith("yes ~ ground * outcome + (1 | rater) + (1 | rater:ground)")
+    assert row["formula"][0].startswith("yes ~ ground * outcome + (1 + ground * outcome || rater)")
+
+
+@pytest.mark.parametrize("response", ["answer", "yes"])
+def test_a_simulated_study_gets_the_p_of_the_studys_own_tables(response):
+    """The factor is treatment-coded, so that its omnibus test is not that of its coefficients."""
+    study = calibration.design({name: {} for name in calibration.CELLS}, 100)
+    first, second = (calibration.factorial_study(seed, 12, 8) for seed in (0, 1))
+    formula = f"{response} ~ condition * factor(side) + (1 | rater) + (1 | story)"
+    first["side"] = second["side"] = first["rater"] // 4 % 2
+    model, wanted = (il.fit_model(formula, rows, study, nAGQ=0) for rows in (first, second))
+    wanted.anova()
+    answers = wanted.data[response].to_numpy()
+    assert mixed.p_value(model.r_model, answers, "condition") == pytest.approx(
+        wanted.result_anova["p_value"][0], rel=1e-4
+    )
+
+
+def test_new_stories_vary_as_the_pilots_did_even_if_they_outnumber_the_raters():
+    study = calibration.two_by_two(100)
+    pilot = calibration.factorial_study(0, 48, 12)
+    formula = "answer ~ ground * outcome + (1 | rater) + (1 + ground * outcome || story)"
+    fit = il.fit_model(formula, pilot, study)
+    layout = il.trials(calibration.factorial_study(0, 4, 200), study)
+    layout = layout.astype({name: pd.CategoricalDtype(v) for name, v in study.factors.items()})
+    drawn = mixed.responses(fit, layout[["ground", "outcome", "rater", "story"]], 5, 1, {})
+    sign = np.where(layout["condition"].isin(["ac", "bd"]), 1, -1)
+    interactions = pd.DataFrame(drawn * sign[:, None]).groupby(layout["story"]).mean()
+    sds = dict(fit.ranef_var.select("term", "estimate").iter_rows())
+    expected = sds["sd__ground1:outcome1"] ** 2 + sds["sd__Observation"] ** 2 / 4
+    assert interactions.var().mean() == pytest.approx(expected, rel=0.2)
 
 
 @pytest.mark.parametrize(
