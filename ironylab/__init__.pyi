@@ -45,6 +45,7 @@ from .ratings import load_table as load_table
 from .ratings import main_models as main_models
 from .ratings import overview as overview
 from .ratings import split_models as split_models
+from .readers.exclusions import exclusion_rules as exclusion_rules
 from .readers.models import read_models as read_models
 from .readers.people import read_people as read_people
 from .stats.mixed import r_versions as r_versions

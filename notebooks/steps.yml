@@ -40,7 +40,13 @@
   needs: [people]
   reads: [stimuli, lists, stimulus_repeats]
   files: [data/simulation.yml, data/published/guo_*]
-  writes: [human_ratings, excluded_ratings, exclusions, calibration, validation, validation_model]
+  writes: [human_ratings, excluded_ratings, exclusions, exclusion_counts, participants, genders]
+
+03b_validation:
+  default: true
+  needs: [validation]
+  reads: [stimuli]
+  writes: [validation, validation_model, validation_exclusions]
 
 04_signal_detection:
   default: true

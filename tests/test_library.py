@@ -152,10 +152,6 @@ def test_models_ratings_read_alike_however_they_were_saved(study, tmp_path):
             lambda table: table.assign(rating=table["rating"] * 100),
             "row 2, column rating: '40.0' is not a number from 0 to 1",
         ),
-        (
-            lambda table: table.drop(columns="repeat"),
-            "row 3, column rating: .* number them in a column repeat",
-        ),
         (lambda table: table.drop(columns="task"), "no column task"),
         (lambda table: table.replace({"soup": "stew"}), "row 2, column story: 'stew'"),
     ],

@@ -6,10 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from ironylab.files.project import replacing
-from ironylab.files.sheets import Sheet as Sheet
-from ironylab.files.sheets import read_sheet as read_sheet
 from ironylab.files.text import APOSTROPHE, FORMULA
-from ironylab.prose import plain as plain
 
 # These hold names, even where every name is a number.
 TEXT_COLUMNS = """panel rater story text raw detail missing_reason status group against caveat item

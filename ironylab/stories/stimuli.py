@@ -8,8 +8,9 @@ from pydantic import Field, ValidationError
 
 from ironylab.errors import StudyError, explain
 from ironylab.files.project import ROOT, locate
-from ironylab.files.tables import Sheet, plain, read_sheet
+from ironylab.files.sheets import Sheet, read_sheet
 from ironylab.files.text import read_yaml
+from ironylab.prose import plain
 from ironylab.study import EDITIONS, UNANALYSED, Strict, Study
 
 OUR_STORIES = ROOT / EDITIONS[1]
