@@ -57,10 +57,15 @@
 
 05_mixed_models:
   default: true
-  needs: [r]
+  needs: [r, no_factors]
   reads: [human_ratings, model_ratings]
-  files: [data/published/guo_*]
-  writes: [mixed_models, anova, variances, contrasts, marginal_means]
+  writes: [mixed_models, anova, variances, contrasts, marginal_means, software]
+
+05b_factorial_models:
+  default: true
+  needs: [r, factors]
+  reads: [human_ratings, model_ratings]
+  writes: [mixed_models, anova, variances, contrasts, marginal_means, software]
 
 06_decoupling:
   default: true
@@ -81,9 +86,8 @@
 
 09_power:
   needs: [r]
-  reads: [human_ratings, sdt_contrasts, decoupling]
-  files: [data/simulation.yml, data/published/guo_*]
-  writes: [power_curve, power, sample_sizes, false_positives]
+  reads: [human_ratings]
+  writes: [power_curve]
 
 10_outside_data:
   about_the_papers: true
