@@ -1,22 +1,24 @@
 """How often raters agree with the answer key, and whether panels differ in that."""
 
 from collections.abc import Sequence
+from itertools import product
 
-import numpy as np
 import pandas as pd
-from scipy.special import logit, ndtri, stdtrit
+from scipy.special import ndtri, stdtrit
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import proportion_confint
 
-from ironylab.analysis.detection import Measure, gap
-from ironylab.analysis.trials import TRIAL, Midpoint, are_people, trials
-from ironylab.errors import note
+from ironylab.analysis.odds import odds_ratio
+from ironylab.analysis.trials import Midpoint, are_people, trials
+from ironylab.analysis.verdicts import comparisons
+from ironylab.errors import StudyError, note
 from ironylab.ratings import AGAINST, each_model, each_panel, pairs
-from ironylab.stats import gee
-from ironylab.stats.formulas import rate
-from ironylab.stats.jackknife import leave_one_out, summarise
+from ironylab.stats.jackknife import TINY, Jackknife, Test, summarise
 from ironylab.study import Study
 
-GEE = ["panel", "source", *AGAINST, "level", "rater", "task", "clusters", *gee.COLUMNS[1:-1]]
-GEE += ["p_fdr", "status", "caveat"]
+ACCURACY = ["n", "correct", "accuracy", "ci_low", "ci_high", "wilson_low", "wilson_high", "chance"]
+GEE = ["panel", "source", *AGAINST, "level", "rater", "task", "clusters"]
+GEE += ["odds_ratio", "ci_low", "ci_high", "se", "z", "p", "p_fdr", "status", "caveat"]
 
 
 def accuracy(
@@ -57,31 +59,32 @@ def accuracy(
     >>> il.accuracy(granite, study)["n"].tolist()
     [140, 140, 140, 140, 140]
     """
-    from statsmodels.stats.proportion import proportion_confint
-
     by = [by] if isinstance(by, str) else list(by)
-    scored, found = trials(ratings, study, threshold, midpoint, by=by).dropna(subset="correct"), []
-    for about, rows in each_model(scored) if by_model else each_panel(scored):
-        for cell, own in rows.groupby(["task", *by], sort=False):
-            shares = leave_one_out(own, "correct", "task", are_people(own)).means[cell[0]]
-            n, right = len(own), own["correct"].sum()
+    taken = [name for name in by if name in ACCURACY]
+    if taken:
+        raise StudyError(f"The result has a column {taken[0]}; rename yours to split by it.")
+    scored = trials(ratings, study, threshold, midpoint, by=by).dropna(subset="correct")
+    found = []
+    for about, panel in each_model(scored) if by_model else each_panel(scored):
+        for cell, rows in panel.groupby(["task", *by], sort=False):
+            n, right = len(rows), rows["correct"].sum()
+            share = Jackknife(rows, are_people(rows)).mean(rows["correct"])
             # Wilson's interval for as many independent answers as would vary as much.
-            effective = _effective_n(n, summarise(shares))
+            effective = _effective_n(n, summarise(share))
             ends = proportion_confint(right / n * effective, effective, method="wilson")
             wilson = proportion_confint(right, n, method="wilson")
             chance = study.scale_of(cell[0]).chance
             who = [value for name, value in about.items() if name != "kind"]
             found.append([*who, *cell, n, right, right / n, *ends, *wilson, chance])
-    columns = ["panel", "source", *["rater"] * by_model, "task", *by, "n", "correct", "accuracy"]
-    ends = ["ci_low", "ci_high", "wilson_low", "wilson_high"]
-    return pd.DataFrame(found, columns=[*columns, *ends, "chance"])
+    columns = ["panel", "source", *["rater"] * by_model, "task", *by, *ACCURACY]
+    return pd.DataFrame(found, columns=columns)
 
 
-def _effective_n(n: int, jackknife: dict[str, float]) -> float:
+def _effective_n(n: int, test: Test) -> float:
     """Korn and Graubard's effective sample size, which also allows for few degrees of freedom."""
-    share, se = jackknife["estimate"], jackknife["se"]
-    independent = min(n, share * (1 - share) / se**2) if se > 1e-10 else n
-    return independent * (ndtri(0.975) / stdtrit(jackknife["df"], 0.975)) ** 2
+    share, se = test["estimate"], test["se"]
+    independent = min(n, share * (1 - share) / se**2) if se > TINY else n
+    return independent * (ndtri(0.975) / stdtrit(test["df"], 0.975)) ** 2
 
 
 def accuracy_test(
@@ -94,7 +97,7 @@ def accuracy_test(
 ) -> pd.DataFrame:
     """Compare each panel's odds of a right answer with its reference's.
 
-    The GEEs were checked against statsmodels and R's geepack.
+    The GEEs are statsmodels', and were checked against R's geepack.
 
     Parameters
     ----------
@@ -114,7 +117,8 @@ def accuracy_test(
         the panel or "model" for one ``rater``; ``clusters``, "rater" or "story" for a GEE, or
         "both" for the jackknife over both, which is the test to quote; ``odds_ratio``, ``ci_low``,
         ``ci_high``, ``se``, ``z``, ``p``; ``p_fdr``, which allows for a panel's many models;
-        ``status`` and ``caveat``.
+        ``status``, ``caveat``; and the ``verdict`` on the panel, such as "more accurate", which is
+        empty where there is a caveat.
 
     Examples
     --------
@@ -122,48 +126,20 @@ def accuracy_test(
     >>> table.query("level == 'pooled'")["clusters"].tolist()
     ['rater', 'story', 'both']
     """
-    from statsmodels.stats.multitest import multipletests
-
     scored = trials(ratings, study, threshold, midpoint).dropna(subset="correct")
     found = []
-    for about, *sides in pairs(scored, reference):
-        both = pd.concat(side[[*TRIAL, "correct"]] for side in sides).reset_index(drop=True)
-        levels = ["pooled", "model"] if about["kind"] == "model" else ["pooled"]
-        for task, rows in both.groupby("task", sort=False):
-            own, raters = rows["panel"] == about["panel"], rows["panel"] + rows["rater"]
-            for level in levels if own.any() else []:
-                who = (rows["rater"] if level == "model" else own.map({True: "all"})).where(own, "")
-                by_story = gee.odds_ratios(rows["correct"], who, "", rows["story"], few=True)
-                tests = {"rater": gee.odds_ratios(rows["correct"], who, "", raters)}
-                tests |= {"story": by_story, "both": _over_both(rows, who, by_story)}
-                for clusters, odds in tests.items():
-                    described = about | {"task": task, "level": level, "clusters": clusters}
-                    found += [described | row for row in odds.to_dict("records")]
-    if not found:
-        return pd.DataFrame(columns=GEE)
-    table = pd.DataFrame(found).rename(columns={"contrast": "rater"})
+    for about, reference_rows, panel in pairs(scored, reference):
+        for task, rows in panel.groupby("task", sort=False):
+            theirs = reference_rows[reference_rows["task"] == task]
+            levels = [("pooled", "all", rows)]
+            levels += [("model", who["rater"], own) for who, own in each_model(rows)]
+            for (level, rater, own), clusters in product(levels, ["rater", "story", "both"]):
+                described = about | {"task": task, "level": level, "rater": rater}
+                found.append(described | odds_ratio(own, theirs, clusters))
+
+    table = pd.DataFrame(found, columns=GEE)
     tested = table[table["p"].notna() & (table["level"] == "model")].groupby(["panel", "clusters"])
     table["p_fdr"] = tested["p"].transform(lambda p: multipletests(p, method="fdr_bh")[1])
     for why in table.loc[table["status"] != "ok", "status"].unique():
         note(f"Some odds ratios have no test ({why}).")
-    return table[GEE]
-
-
-def _over_both(rows: pd.DataFrame, who: pd.Series, by_story: pd.DataFrame) -> pd.DataFrame:
-    """The same odds ratios, tested by the jackknife over stories and raters."""
-
-    def log_odds(name: str) -> Measure:
-        right, n = leave_one_out(rows[who == name], "correct", "task", raters=True)
-        share, size = rate(right.to_numpy(), n.to_numpy())[:, 0], n.iloc[0, 0]
-        return Measure(pd.Series(logit(share), n.index), (size * share[0] * (1 - share[0])) ** -0.5)
-
-    table = by_story.assign(ci_low=np.nan, ci_high=np.nan, se=np.nan, z=np.nan, p=np.nan)
-    if len(tested := table[table["odds_ratio"].notna()]):
-        reference = log_odds("")
-        tests = pd.DataFrame(
-            [gap(log_odds(n), reference) for n in tested["contrast"]], tested.index
-        )
-        table.update(np.exp(tests[["ci_low", "ci_high"]]))
-        table.update(tests[["se", "p"]].assign(z=tests["difference"] / tests["se"]))
-        table.loc[tests.index, "status"] = np.where(tests["p"].notna(), "ok", "too few stories")
-    return table
+    return table.assign(verdict=comparisons(table, "more accurate", "less accurate", null=1))

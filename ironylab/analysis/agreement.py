@@ -5,6 +5,7 @@ import pandas as pd
 
 from ironylab.analysis.trials import trials
 from ironylab.ratings import AGAINST, pairs
+from ironylab.stats.jackknife import TINY
 from ironylab.study import Study
 
 COLUMNS = ["panel", "source", *AGAINST, "task", "items", "r", "slope", "bias", "rmse", "caveat"]
@@ -34,16 +35,17 @@ def agreement(ratings: pd.DataFrame, study: Study, *, reference: str = "") -> pd
     >>> il.agreement(ratings.query("source == 'simulated'"), study)["items"].tolist()
     [140, 140, 140, 140, 140]
     """
-    table = []
+    found = []
     for about, *sides in pairs(trials(ratings, study), reference):
         each = [rows.groupby(["task", "story", "condition"])["rating"].mean() for rows in sides]
         means = pd.concat(each, axis=1, keys=["reference", "panel"]).dropna()
         for task, rows in means.groupby("task", sort=False):
             x, y = rows["reference"], rows["panel"]
-            r = x.corr(y) if x.std() > 1e-9 and y.std() > 1e-9 else np.nan
-            slope = np.nan if np.isnan(r) else r * y.std() / x.std()
-            errors = {"bias": (y - x).mean(), "rmse": np.sqrt((y - x).pow(2).mean())}
-            table.append(
-                about | {"task": task, "items": len(rows), "r": r, "slope": slope} | errors
-            )
-    return pd.DataFrame(table, columns=COLUMNS)
+            row = about | {"task": task, "items": len(rows)}
+            row["bias"] = (y - x).mean()
+            row["rmse"] = np.sqrt((y - x).pow(2).mean())
+            if x.std() > TINY and y.std() > TINY:
+                row["r"] = x.corr(y)
+                row["slope"] = x.cov(y) / x.var()
+            found.append(row)
+    return pd.DataFrame(found, columns=COLUMNS)

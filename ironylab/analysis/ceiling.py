@@ -1,18 +1,29 @@
 """Whether a ceiling alone passes for decoupling, in raters who are all equally coupled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from ironylab.analysis.experiments import deviations, kappa_gap
-from ironylab.stats import batch
-from ironylab.stats.formulas import squeezed_logit
+from ironylab.analysis.decoupling import Coupling, named_scales, shifts
+from ironylab.analysis.experiments import Panel, repeat, with_rate
+from ironylab.study import Study
 
 SPREAD = {"rater": 0.15, "story": 0.05, "item": 0.15}
 INTENT = 0.25  # at the baseline
-HIDDEN = np.arange(5) > 0  # the baseline, and four hidden conditions
+HIDDEN = ["first", "second", "third", "fourth"]
+STUDY = Study.model_validate(
+    {
+        "format": 1,
+        "scale": {"low": 0, "high": 1},
+        "baseline": "plain",
+        "judgement": "irony",
+        "tasks": {"irony": {}, "intent": {}},
+        "conditions": {name: {} for name in ["plain", *HIDDEN]},
+    }
+)
 
 
 def ceiling_effect(
@@ -41,34 +52,41 @@ def ceiling_effect(
     Returns
     -------
     DataFrame
-        ``source``, ``start``, ``scale``; the mean ``kappa_gap``; and the share of studies
-        ``called_decoupled``, with its ``monte_carlo_se``.
+        ``source``, ``start``, ``scale``; the mean ``kappa_gap``; and the share of so many
+        ``experiments`` that were ``called_decoupled``, with its ``monte_carlo_se``.
 
     Examples
     --------
     >>> il.ceiling_effect([0.8], 2.2, [0.025], experiments=20, seed=1)["scale"].tolist()
     ['probability', 'logit, squeeze 0.025']
     """
-    rng, (n_people, stories, n_models) = np.random.default_rng(seed), sizes
-    scales = {"probability": 0.0} | {f"logit, squeeze {s:g}": s for s in sorted(squeezes)[::-1]}
+    n_people, stories, n_models = sizes
+    people = Panel(STUDY, "human", n_people, stories)
+    models = Panel(STUDY, "model", n_models, stories)
+    scales = named_scales(sorted(squeezes, reverse=True))
 
-    def panel(layout: batch.Layout, start: float) -> dict[str, list[batch.Means]]:
-        moved = move * HIDDEN[layout.condition]
-        centres = [logit(INTENT) + moved, logit(start) - moved]
-        drawn = [expit(centre + deviations(layout, SPREAD, experiments, rng)) for centre in centres]
-        return {
-            name: [batch.condition_means(squeezed_logit(r, s) if s else r, layout) for r in drawn]
-            for name, s in scales.items()
-        }
+    def couplings(panel: Panel, start: float, rng: np.random.Generator) -> dict[str, Coupling]:
+        moved = move * (panel.condition > 0)
+        intent = expit(logit(INTENT) + moved + panel.deviations(SPREAD, rng))
+        irony = expit(logit(start) - moved + panel.deviations(SPREAD, rng))
+        rows, found = panel.trials({"intent": intent, "irony": irony}), {}
+        for name, squeeze in scales.items():
+            shift = shifts(rows, STUDY, HIDDEN, squeeze=squeeze)
+            found[name] = Coupling(shift["intent"], shift["irony"], squeeze is not None)
+        return found
 
-    people, table = panel(batch.listed(n_people, stories, len(HIDDEN)), starts[0]), []
-    for start in starts:
-        for name, models in panel(batch.crossed(n_models, stories, len(HIDDEN)), start).items():
-            test = kappa_gap(
-                people[name], models, HIDDEN, 0, "logit" if scales[name] else "probability"
-            )
-            called = (test["ci_low"] > 0).mean()
-            error = np.sqrt(called * (1 - called) / experiments)
-            table.append(["simulated", start, name, test["estimate"].mean(), called, error])
+    def experiment(rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+        reference = couplings(people, starts[0], rng)
+        for start in starts:
+            for scale, own in couplings(models, start, rng).items():
+                test = own.against(reference[scale])
+                found = test["status"] == "ok" and test["ci_low"] > 0
+                yield {"start": start, "scale": scale, "gap": test["difference"], "found": found}
+
+    results = repeat(experiment, [()], experiments, seed)
+    table = results.groupby(["start", "scale"], sort=False, as_index=False).agg(
+        kappa_gap=("gap", "mean"), found=("found", "sum"), experiments=("found", "size")
+    )
+    table = with_rate(table, "called_decoupled")
     columns = ["source", "start", "scale", "kappa_gap", "called_decoupled", "monte_carlo_se"]
-    return pd.DataFrame(table, columns=columns)
+    return table[[*columns, "experiments"]]

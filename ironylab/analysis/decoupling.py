@@ -1,169 +1,174 @@
-"""Shifts from the baseline, and the coupling κ: how far the judgement falls as a component rises.
-
-`shift`, `kappa` and `kappa_status` take arrays, so that simulations use the very same rules.
-"""
+"""Shifts from the baseline, and the coupling κ: how far the judgement falls as a task rises."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ironylab.analysis.trials import Midpoint, are_people, never_vary, trials
+from ironylab.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, comparisons
 from ironylab.errors import StudyError, note
 from ironylab.ratings import ABOUT, comparison, each_model, each_panel, references
 from ironylab.stats.formulas import squeezed_logit
-from ironylab.stats.jackknife import FEWEST_STORIES, TEST, WHOLE, gap_test, leave_one_out, summarise
+from ironylab.stats.jackknife import (
+    FEWEST_STORIES,
+    TEST,
+    Estimate,
+    Jackknife,
+    Ratio,
+    gap,
+    is_clear,
+    summarise,
+    with_interval,
+)
 from ironylab.study import Study
 
-type Scale = Literal["probability", "logit"]
-
-SLIGHT = {"probability": 0.05, "logit": 0.2}  # a smaller rise leaves nothing to decouple
+SLIGHT = {"probability": 0.05, "logit": 0.2}  # too small a rise to decouple
+HALFWAY = 0.5  # between a judgement that stays put and one that falls as far as the task rises
 TOO_FEW = f"undefined: needs {FEWEST_STORIES} stories rated both ways"
 ONE_RATER = "undefined: one story or one rater gave all the ratings of a condition"
 UNCLEAR = "undefined: the task does not clearly shift"
+WRONG_WAY, ONLY_SLIGHTLY = "the task shifts the wrong way", "the task shifts only slightly"
 FLAT = "the raters did not discriminate"
 SHIFTS = ["delta_task", "delta_irony", "task_low", "irony_low", "task_high", "irony_high"]
 COUPLING = ["delta_task", "delta_task_low", "delta_task_high", "delta_irony"]
 COUPLING += ["kappa", "kappa_low", "kappa_high", "delta_irony_low", "delta_irony_high"]
 
 
-def shift(under: np.ndarray, baseline: np.ndarray) -> np.ndarray:
-    """The mean of condition means along the last axis, less the baseline's. Gaps are skipped."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(under, axis=-1) / np.isfinite(under).sum(axis=-1) - baseline
-
-
-def kappa(delta_judgement: Any, delta_task: Any) -> Any:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return -delta_judgement / delta_task
-
-
-def kappa_status(rise: dict[str, Any], scale: Scale = "probability") -> Any:
-    """The one rule for κ, from the estimate and interval of the task's shift: "ok", or why not.
-
-    A ratio means nothing if its denominator might be zero. After a clear shift that is downward or
-    slight, κ has a value, but decoupling is not at issue.
-    """
-    problems = {
-        TOO_FEW: np.isnan(rise["ci_low"]),
-        UNCLEAR: (rise["ci_low"] <= 1e-9) & (rise["ci_high"] >= -1e-9),
-        "the task shifts the wrong way": rise["estimate"] < 0,
-        "the task shifts only slightly": rise["estimate"] < SLIGHT[scale],
-    }
-    return np.select(list(problems.values()), list(problems), "ok")
-
-
 @dataclass
 class Coupling:
-    """The shifts of a task and of the judgement, each as its jackknife replicates."""
+    """One panel's shifts in a task and in the judgement, and what follows from them."""
 
-    task: pd.Series
-    judgement: pd.Series
-    scale: Scale = "probability"
+    task: Estimate
+    judgement: Estimate
+    on_logits: bool = False
     flat: bool = False  # every rater gave the judgement one rating throughout
+    starts_at_yes: bool = True  # the judgement's mean at the baseline is above the midpoint
 
     def __post_init__(self) -> None:
-        self.kappa = kappa(self.judgement, self.task)
+        self.scale = "logit" if self.on_logits else "probability"
+        fall = self.judgement._replace(replicates=-self.judgement.replicates)
+        self.kappa = Ratio(fall, self.task)
         self.rise = summarise(self.task)
-        self.status = str(kappa_status(self.rise, self.scale))
-        stories = np.count_nonzero(self.task.index.get_level_values(0) == "story")
-        if np.isnan([self.task.iloc[0], self.judgement.iloc[0]]).any() or stories < FEWEST_STORIES:
-            self.status = TOO_FEW
-        elif self.task.hasnans or self.judgement.hasnans:
-            self.status = ONE_RATER
-        elif self.flat and self.status == "ok":
-            self.status = FLAT
+        self.status = self._status()
         self.defined = not self.status.startswith("undefined")
+
+    def _status(self) -> str:
+        """Whether κ counts: "ok", or why not.
+
+        A ratio means nothing if its denominator might be zero. After a clear shift that is
+        downward or slight, κ has a value, but decoupling is not at issue.
+        """
+        gaps = np.isnan(self.task.replicates + self.judgement.replicates)
+        if gaps[0] or len(self.task.jackknife.stories) < FEWEST_STORIES:
+            return TOO_FEW
+        if gaps.any():
+            return ONE_RATER
+        if not is_clear(self.rise):
+            return UNCLEAR
+        if self.task.value < SLIGHT[self.scale]:
+            return WRONG_WAY if self.task.value < 0 else ONLY_SLIGHTLY
+        return FLAT if self.flat else "ok"
+
+    def _verdict(self, low: float, high: float) -> str:
+        if self.status in (UNCLEAR, WRONG_WAY, ONLY_SLIGHTLY):
+            return "no shift"
+        if self.status != "ok":
+            return UNTESTABLE
+        if high < HALFWAY:  # but a rater who said no to begin with had nothing to take back
+            return "decoupled" if self.starts_at_yes else UNTESTABLE
+        return "coupled" if low > HALFWAY else INCONCLUSIVE
 
     def row(self) -> dict[str, Any]:
         """The columns of `decoupling_test` that concern this panel alone."""
-        ends = ["estimate", "ci_low", "ci_high"]
-        own = summarise(self.kappa) if self.defined else dict.fromkeys(ends, np.nan)
-        values = [*map(self.rise.get, ends), self.judgement.iloc[0], *map(own.get, ends)]
-        values += map(summarise(self.judgement).get, ends[1:])
-        return dict(zip(COUPLING, values, strict=True)) | {"status": self.status}
+        kappa = summarise(self.kappa)
+        return {
+            **with_interval("delta_task", self.rise),
+            **with_interval("delta_irony", summarise(self.judgement)),
+            **with_interval("kappa", kappa),
+            "status": self.status,
+            "verdict": self._verdict(kappa["ci_low"], kappa["ci_high"]),
+        }
 
     def against(self, reference: "Coupling") -> dict[str, Any]:
-        """The row, with the test of κ(reference) − κ."""
-        row = self.row()
-        if self.defined and reference.defined:
-            test = gap_test(reference.kappa, self.kappa)
-            row |= {"difference": test.pop("estimate")} | test
-        if self.status == "ok" and not reference.defined:
-            row["status"] = "no test: the reference's κ is undefined"
-        elif self.status == "ok" and reference.status != "ok":
-            row["status"] = f"in the reference, {reference.status}"
-        return row
+        """The test of κ(reference) − κ, with a status that speaks for both."""
+        status = self.status
+        if status == "ok" and not reference.defined:
+            status = "no test: the reference's κ is undefined"
+        elif status == "ok" and reference.status != "ok":
+            status = f"in the reference, {reference.status}"
+        if not (self.defined and reference.defined):
+            return dict.fromkeys(["difference", *TEST], np.nan) | {"status": status}
+        return gap(reference.kappa, self.kappa) | {"status": status}
 
 
-def comparable(rows: pd.DataFrame, study: Study, conditions: Sequence[str]) -> list[str]:
-    """The stories within which a shift is taken: those rated at the baseline and in a condition.
+def comparable(rows: pd.DataFrame, study: Study, conditions: Sequence[str]) -> pd.DataFrame:
+    """The rows of the stories within which a shift is taken: those that were rated both ways.
 
     In a design that gives every story one condition only, that is all of them.
     """
-    based, changed = (
-        set(rows["story"][rows["condition"].isin(side)].unique())
-        for side in ([study.baseline], conditions)
-    )
-    return sorted(based & changed or based | changed)
+    at_baseline = set(rows["story"][rows["condition"] == study.baseline].unique())
+    changed = set(rows["story"][rows["condition"].isin(conditions)].unique())
+    both = at_baseline & changed
+    return rows[rows["story"].isin(both)] if both else rows
 
 
 def shifts(
     rows: pd.DataFrame,
     study: Study,
     conditions: Sequence[str],
-    stories: Sequence[str] | None = None,
-    scale: Scale = "probability",
-    squeeze: float = 0.025,
     raters: bool = True,
-) -> dict[str, pd.Series]:
-    """One panel's shift in each task, from all its trials and without each story and rater."""
-    stories = comparable(rows, study, conditions) if stories is None else stories
-    return _shifts_of(_cell_means(rows, stories, scale, squeeze, raters), study, conditions)
+    squeeze: float | None = None,
+) -> dict[str, Estimate]:
+    """One panel's shift in each task: the mean of the conditions' means, less the baseline's.
+
+    With a `squeeze`, the means are of logits. A condition that the panel never read is skipped.
+    """
+    names, tasks = list(dict.fromkeys([study.baseline, *conditions])), list(study.tasks)
+    condition = _places(rows["condition"], names)
+    cell = _places(rows["task"], tasks) * len(names) + condition
+    needed = condition >= 0
+    ratings = rows["rating"].to_numpy()[needed]
+    values = ratings if squeeze is None else squeezed_logit(ratings, squeeze)
+
+    jackknife = Jackknife(rows[needed], raters)
+    means = jackknife.means(values, cell[needed], len(tasks) * len(names))
+    means = means.reshape(-1, len(tasks), len(names))
+    baseline, changed = means[..., 0], means[..., 1:]
+    with np.errstate(invalid="ignore"):
+        moved = np.nansum(changed, axis=-1) / np.isfinite(changed).sum(axis=-1) - baseline
+    return {task: Estimate(moved[:, n], jackknife) for n, task in enumerate(tasks)}
 
 
-def _cell_means(
-    rows: pd.DataFrame, stories: Sequence[str], scale: Scale, squeeze: float, raters: bool
-) -> pd.DataFrame:
-    if scale not in SLIGHT:
-        raise StudyError(f"The scale '{scale}' is not one of {', '.join(SLIGHT)}.")
-    if not (wanted := rows["story"].isin(stories)).all():
-        rows = rows[wanted]
-    if rows.empty:
-        return pd.DataFrame(index=pd.MultiIndex.from_tuples([WHOLE]))
-    if scale == "logit":
-        rows = rows.assign(rating=squeezed_logit(rows["rating"].to_numpy(), squeeze))
-    return leave_one_out(rows, "rating", ["task", "condition"], raters).means
-
-
-def _shifts_of(
-    means: pd.DataFrame, study: Study, conditions: Sequence[str]
-) -> dict[str, pd.Series]:
-    place = {cell: n for n, cell in enumerate(means.columns)}
-    values = np.column_stack([means, np.full(len(means), np.nan)])  # the last is for what is absent
-    found = {}
-    for task in study.tasks:
-        cells = values[:, [place.get((task, c), -1) for c in [study.baseline, *conditions]]]
-        found[task] = pd.Series(shift(cells[:, 1:], cells[:, 0]), means.index)
-    return found
+def _places(column: pd.Series, names: list[str]) -> np.ndarray:
+    """Each value's place among the names, or −1. Simulations call this many thousand times."""
+    codes, values = pd.factorize(column.array)
+    return np.array([names.index(v) if v in names else -1 for v in values], int)[codes]
 
 
 def couplings(
-    rows: pd.DataFrame,
-    study: Study,
-    conditions: Sequence[str],
-    stories: Sequence[str] | None = None,
-    scale: Scale = "probability",
-    squeeze: float = 0.025,
+    rows: pd.DataFrame, study: Study, conditions: Sequence[str], squeeze: float | None = None
 ) -> dict[str, Coupling]:
-    """One panel's coupling of each component with the judgement, from its trials."""
-    moved = shifts(rows, study, conditions, stories, scale, squeeze)
+    """One panel's coupling of each component with the judgement; with a `squeeze`, on logits."""
+    moved = shifts(rows, study, conditions, squeeze=squeeze)
     # Beside the conditions themselves, a constant judgement is what decoupling looks like.
-    judged = (rows["task"] == study.judgement) & ~rows["condition"].isin(conditions)
-    flat = never_vary(rows[["rater", "rating", "signal"]][judged], "rating")
-    return {t: Coupling(moved[t], moved[study.judgement], scale, flat) for t in study.components}
+    elsewhere = (rows["task"] == study.judgement) & ~rows["condition"].isin(conditions)
+    judged = rows.loc[elsewhere, ["rater", "condition", "rating", "signal"]]
+    flat = never_vary(judged, "rating")
+    starts_at_yes = judged["rating"][judged["condition"] == study.baseline].mean() > 0.5
+    return {
+        task: Coupling(
+            moved[task], moved[study.judgement], squeeze is not None, flat, starts_at_yes
+        )
+        for task in study.components
+    }
+
+
+def named_scales(squeezes: Sequence[float]) -> dict[str, float | None]:
+    """The `squeeze` that gives each scale, by the scale's name in a table."""
+    return {"probability": None, **{f"logit, squeeze {size:g}": size for size in squeezes}}
 
 
 def why_no_kappa(study: Study, conditions: Sequence[str] | None = None) -> str:
@@ -184,8 +189,8 @@ def decoupling_test(
 ) -> pd.DataFrame:
     """Give the coupling κ = −Δjudgement / Δtask, and test it against the reference's.
 
-    Δ is the mean rating under `conditions` less that at the baseline. Intervals and tests are a
-    jackknife over stories and raters, checked on simulated studies of known κ.
+    Δ is the mean rating under `conditions` less that at the baseline. The errors are a jackknife's,
+    over stories and raters. κ and its differences have Fieller's intervals, which are asymmetric.
 
     Parameters
     ----------
@@ -209,7 +214,11 @@ def decoupling_test(
         "logit"; ``delta_task``, ``delta_irony`` and ``kappa``, each with a 95% interval (``_low``,
         ``_high``); ``against``, ``against_source``; ``difference``, the reference's κ less the
         panel's, with ``se``, ``df``, ``ci_low``, ``ci_high`` and ``p``; ``status`` and ``caveat``.
-        A row is a finding only if its status is "ok" and it has no caveat.
+        A test is a finding only if its status is "ok" and it has no caveat. ``conditions`` are
+        those that the row rests on. ``verdict`` is "decoupled" where κ's interval lies below 0.5
+        and "coupled" where above, or else "inconclusive", "no shift" or "untestable".
+        ``comparison`` says likewise whether it is "less coupled" or "more coupled" than the
+        reference, and is empty without one, or where there is a caveat.
 
     Examples
     --------
@@ -218,37 +227,46 @@ def decoupling_test(
     (['probability', 'logit'], True)
     """
     columns = [*ABOUT, *["rater"] * by_model, "task", "scale", *COUPLING, "against", "difference"]
-    columns += [*TEST, "status", "against_source", "caveat"]
+    columns += [*TEST, "status", "against_source", "caveat", "conditions", "verdict", "comparison"]
     rated = trials(ratings, study)
-    if lack := why_no_kappa(study, conditions):
+    lack = why_no_kappa(study, conditions)
+    if lack:
         note(f"The decoupling test is skipped: {lack}.")
         return pd.DataFrame(columns=columns)
     conditions = known_conditions(conditions or study.hidden, study)
-    stories, against = comparable(rated, study, conditions), references(rated, reference)
+    against = references(rated, reference)
+    shared = comparable(rated, study, conditions)["story"].unique()
 
-    def on_each_scale(rows: pd.DataFrame) -> dict[tuple[str, str], Coupling]:
-        scales: list[Scale] = ["probability", "logit"]
-        found = {s: couplings(rows, study, conditions, stories, s, squeeze) for s in scales}
-        return {(task, scale): each for scale in scales for task, each in found[scale].items()}
+    def on_each_scale(rows: pd.DataFrame) -> list[dict[str, Coupling]]:
+        rows = rows[rows["story"].isin(shared)]
+        return [couplings(rows, study, conditions), couplings(rows, study, conditions, squeeze)]
 
-    needed = rated[rated["panel"].isin(against.values())] if by_model else rated
-    panels = {about["panel"]: (about, on_each_scale(rows)) for about, rows in each_panel(needed)}
-    alone = ((about, on_each_scale(rows)) for about, rows in each_model(rated))
-    table = []
-    for about, own in alone if by_model else panels.values():
-        other, theirs = panels.get(against.get(about["panel"], ""), ({}, {}))
-        described = comparison(about, other) if other else about
-        for (task, scale), coupling in own.items():
-            result = coupling.against(theirs[task, scale]) if other else coupling.row()
-            table.append(described | {"task": task, "scale": scale} | result)
-    texts = dict.fromkeys(["against", "against_source", "caveat"], "")
-    return pd.DataFrame([texts | row for row in table], columns=columns)
+    compared_with = {}
+    for about, rows in each_panel(rated[rated["panel"].isin(against.values())]):
+        compared_with[about["panel"]] = about, on_each_scale(rows)
+
+    found = []
+    for about, rows in each_model(rated) if by_model else each_panel(rated):
+        read = set(rows["condition"].unique())
+        about["conditions"] = "; ".join(name for name in conditions if name in read)
+        other, theirs = compared_with.get(against.get(about["panel"]), ({}, []))
+        for n, by_task in enumerate(on_each_scale(rows)):
+            for task, coupling in by_task.items():
+                row = about | {"task": task, "scale": coupling.scale} | coupling.row()
+                if other:
+                    row |= comparison(about, other) | coupling.against(theirs[n][task])
+                found.append({"against": "", "against_source": "", "caveat": ""} | row)
+
+    table = pd.DataFrame(found, columns=columns)
+    compared = comparisons(table, "less coupled", "more coupled")
+    return table.assign(comparison=compared.where(table["against"] != "", ""))
 
 
 def known_conditions(names: Sequence[str], study: Study) -> list[str]:
     names = [names] if isinstance(names, str) else list(names)
-    if unknown := [name for name in names if name not in study.conditions]:
-        raise StudyError(f"The condition '{unknown[0]}' is none of {', '.join(study.conditions)}.")
+    for name in names:
+        if name not in study.conditions:
+            raise StudyError(f"The condition '{name}' is none of {', '.join(study.conditions)}.")
     return names
 
 
@@ -284,21 +302,22 @@ def vectors(
     >>> il.vectors(people, study, conditions="explicit_lie")["task"].tolist()
     ['belief', 'intent', 'listener', 'expectation']
     """
-    rated, table = trials(ratings, study), []
+    rated = trials(ratings, study)
     conditions = known_conditions(conditions or study.family("mechanism"), study)
-    stories = {condition: tuple(comparable(rated, study, [condition])) for condition in conditions}
-    for about, rows in (each_model if by_model else each_panel)(rated):
-        sets = set(stories.values())  # in a complete design, there is one
-        means = {own: _cell_means(rows, own, "probability", 0, are_people(rows)) for own in sets}
-        for condition in conditions if study.components else []:
-            moved = _shifts_of(means[stories[condition]], study, [condition])
-            found = {task: summarise(replicates) for task, replicates in moved.items()}
+    stories = {name: comparable(rated, study, [name])["story"].unique() for name in conditions}
+    found = []
+    for about, panel in each_model(rated) if by_model else each_panel(rated):
+        for condition in conditions:
+            rows = panel[panel["story"].isin(stories[condition])]
+            moved = shifts(rows, study, [condition], are_people(panel))
+            y = summarise(moved[study.judgement])
             for task in study.components:
-                both = found[task], found[study.judgement]
-                ends = [delta[end] for end in ["estimate", "ci_low", "ci_high"] for delta in both]
-                table.append([*about.values(), condition, task, *ends])
+                x = summarise(moved[task])
+                ends = [delta[end] for end in ["estimate", "ci_low", "ci_high"] for delta in (x, y)]
+                found.append([*about.values(), condition, task, *ends])
     columns = [*ABOUT, *["rater"] * by_model, "condition", "task", *SHIFTS]
-    return pd.DataFrame(table, columns=columns).dropna(subset=SHIFTS[:2]).reset_index(drop=True)
+    table = pd.DataFrame(found, columns=columns)
+    return table.dropna(subset=["delta_task", "delta_irony"], ignore_index=True)
 
 
 def yes_shares(
@@ -327,15 +346,15 @@ def yes_shares(
     >>> il.yes_shares(granite, study)["irony_yes_hidden"].tolist()
     [1.0, 1.0]
     """
-    rated, table = trials(ratings, study, threshold, midpoint), []
-    cells = {
-        f"{task}_yes_{name}": (rated["task"] == task) & rated["condition"].isin(conditions)
-        for task in filter(None, [study.judgement, study.main_component])
-        for name, conditions in [("baseline", [study.baseline]), ("hidden", study.hidden)]
-    }
-    rated = rated[[*ABOUT, "rater"]].assign(
-        **{name: rated["yes"].where(at) for name, at in cells.items()}
-    )
+    rated = trials(ratings, study, threshold, midpoint)
+    said_yes = {}
+    for task in filter(None, [study.judgement, study.main_component]):
+        yes = rated["yes"].where(rated["task"] == task)
+        said_yes[f"{task}_yes_baseline"] = yes.where(rated["condition"] == study.baseline)
+        said_yes[f"{task}_yes_hidden"] = yes.where(rated["condition"].isin(study.hidden))
+    rated = rated[[*ABOUT, "rater"]].assign(**said_yes)
+
+    found = []
     for about, rows in [*each_panel(rated), *each_model(rated)] if study.hidden else []:
-        table.append({"rater": "all"} | about | rows[list(cells)].mean().to_dict())
-    return pd.DataFrame(table, columns=[*ABOUT, "rater", *cells])
+        found.append({"rater": "all"} | about | rows[list(said_yes)].mean().to_dict())
+    return pd.DataFrame(found, columns=[*ABOUT, "rater", *said_yes])

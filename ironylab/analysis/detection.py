@@ -1,68 +1,67 @@
 """Signal detection on yes/no answers: the sensitivity d′ and the criterion c, with intervals."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ironylab.analysis.trials import Midpoint, are_people, never_vary, trials
+from ironylab.analysis.verdicts import comparisons, verdicts
 from ironylab.errors import note
 from ironylab.prose import listing
-from ironylab.ratings import ABOUT, AGAINST, each_panel, pairs
-from ironylab.stats.formulas import Correction, criterion, d_prime, probit_variance, rate
-from ironylab.stats.jackknife import FEWEST_STORIES, TEST, gap_test, leave_one_out, summarise
+from ironylab.ratings import ABOUT, AGAINST, each_model, each_panel, pairs
+from ironylab.stats.formulas import (
+    Correction,
+    criterion,
+    d_prime,
+    is_extreme,
+    probit_variance,
+    rate,
+)
+from ironylab.stats.jackknife import (
+    FEWEST_STORIES,
+    TEST,
+    Estimate,
+    Jackknife,
+    gap,
+    summarise,
+    with_interval,
+)
 from ironylab.stats.typical import typical_rates
 from ironylab.study import Study
 
-MEASURES = ["d_prime", "criterion"]
 COUNTS = ["n_signal", "n_noise", "hits", "false_alarms"]
-ESTIMATES = [measure + end for measure in MEASURES for end in ["", "_low", "_high"]]
+ESTIMATES = ["d_prime", "d_prime_low", "d_prime_high"]
+ESTIMATES += ["criterion", "criterion_low", "criterion_high"]
 ONE_SIDED, INDISCRIMINATE = "one-sided key", "did not discriminate"
-POOLED = [f"{measure}_pooled" for measure in MEASURES]
+
+type Measured = tuple[str, dict[str, Estimate]]
 
 
-class Measure(NamedTuple):
-    replicates: pd.Series  # from all the data, and then without each story and rater
-    least_se: float  # that of independent coin flips: a perfect score never moves in a jackknife
+def measures(
+    rows: pd.DataFrame, correction: str, raters: bool, typical: bool = False
+) -> dict[str, Estimate]:
+    """The d′ and c of trials with `story`, `signal` and `yes`, from their summed counts.
 
+    Answers pooled over different criteria look less sensitive than any one rater is, so they may
+    be the `typical` rater's instead.
+    """
+    jackknife, side = Jackknife(rows, raters), rows["signal"].to_numpy(int)
+    yes, n = jackknife.totals(rows["yes"], side, 2), jackknife.totals(1, side, 2)
+    rates = rate(yes, n, correction)
 
-def measures_from(
-    yes: pd.DataFrame, n: pd.DataFrame, correction: str = "half"
-) -> dict[str, Measure]:
-    """d′ and c from `leave_one_out` totals, whose columns are True (signal) and False (noise)."""
-    rates = [rate(yes[side].to_numpy(), n[side].to_numpy(), correction) for side in (True, False)]
-    sizes = [n[side].iloc[0] for side in (True, False)]
-    flips = np.sqrt(sum(probit_variance(r[0], k) for r, k in zip(rates, sizes, strict=True)))
+    coin_flips = np.sqrt(probit_variance(rates[0], n[0]).sum())
+    least_se = coin_flips if is_extreme(yes[0], n[0]) else 0
+
+    if typical and jackknife.n_raters > 1:
+        rates = typical_rates(rows, jackknife, correction)
+    false_alarms, hits = rates.T
     return {
-        "d_prime": Measure(pd.Series(d_prime(*rates), n.index), flips),
-        "criterion": Measure(pd.Series(criterion(*rates), n.index), flips / 2),
+        "d_prime": Estimate(d_prime(hits, false_alarms), jackknife, least_se),
+        "criterion": Estimate(criterion(hits, false_alarms), jackknife, least_se / 2),
     }
-
-
-def measures(rows: pd.DataFrame, correction: str, raters: bool) -> dict[str, Measure]:
-    """d′ and c of trials with `story`, `signal` and `yes`; with `raters`, also panel and rater."""
-    return measures_from(*leave_one_out(rows, "yes", "signal", raters), correction)
-
-
-def typical_measures(rows: pd.DataFrame, correction: str, raters: bool) -> dict[str, Measure]:
-    """The same for the typical rater. Answers pooled over different criteria look less sensitive
-    than any one rater is."""
-    pooled = measures(rows, correction, raters)
-    if rows["rater"].nunique() == 1:
-        return pooled
-    hits, alarms = typical_rates(rows, correction, raters)
-    typical = {"d_prime": d_prime(hits, alarms), "criterion": criterion(hits, alarms)}
-    return {
-        name: Measure(pd.Series(typical[name], own.replicates.index), own.least_se)
-        for name, own in pooled.items()
-    }
-
-
-def gap(first: Measure, second: Measure) -> dict[str, float]:
-    """The test of first − second, where both read the same stories."""
-    test = gap_test(first.replicates, second.replicates, np.hypot(first.least_se, second.least_se))
-    return {"difference": test.pop("estimate")} | test
 
 
 def status_of(rows: pd.DataFrame) -> str:
@@ -74,27 +73,16 @@ def status_of(rows: pd.DataFrame) -> str:
     return INDISCRIMINATE if "rater" in rows and never_vary(rows, "yes") else "ok"
 
 
-def detect(rows: pd.DataFrame, correction: str = "half", raters: bool = False) -> dict[str, Any]:
-    """The counts of one task's trials, and the d′ and c of those counts."""
-    signal, noise = (rows["yes"][rows["signal"] == side] for side in (True, False))
+def detect(
+    rows: pd.DataFrame, correction: str = "half", raters: bool = False, typical: bool = False
+) -> dict[str, Any]:
+    """The counts of one task's trials, and their d′ and c with intervals."""
+    signal, noise = rows["yes"][rows["signal"]], rows["yes"][~rows["signal"]]
     row = dict(zip(COUNTS, [len(signal), len(noise), signal.sum(), noise.sum()], strict=True))
     row["status"] = status_of(rows)
     if row["status"] != ONE_SIDED:
-        row |= _with_intervals(measures(rows, correction, raters))
-    return row
-
-
-def _with_intervals(found: dict[str, Measure]) -> dict[str, float]:
-    ends = {"": "estimate", "_low": "ci_low", "_high": "ci_high"}
-    summaries = {name: summarise(*measure) for name, measure in found.items()}
-    return {name + end: own[ends[end]] for name, own in summaries.items() for end in ends}
-
-
-def _row(rows: pd.DataFrame, correction: str) -> dict[str, Any]:
-    row = detect(rows, correction)
-    row |= {pooled: row.get(name) for pooled, name in zip(POOLED, MEASURES, strict=True)}
-    if row["status"] != ONE_SIDED and rows["rater"].nunique() > 1:
-        row |= _with_intervals(typical_measures(rows, correction, are_people(rows)))
+        for name, estimate in measures(rows, correction, raters, typical).items():
+            row |= with_interval(name, summarise(estimate))
     return row
 
 
@@ -140,6 +128,8 @@ def signal_detection(
         which for a panel are its typical rater's, each with a 95% interval (``_low``, ``_high``)
         over stories and people; ``d_prime_pooled`` and ``criterion_pooled``, from the summed
         counts; and ``status``. Unless that is "ok", the numbers say nothing about sensitivity.
+        ``sensitivity`` ("above chance" or "below chance") and ``bias`` ("towards yes" or "towards
+        no") say what the intervals show, which may be "inconclusive" or "untestable".
 
     Examples
     --------
@@ -149,12 +139,28 @@ def signal_detection(
     [1.46, -1.51]
     """
     answered = trials(ratings, study, threshold, midpoint).dropna(subset="correct")
-    table = pd.DataFrame(
-        [about | _row(rows, correction) for about, rows in each_cell(answered)],
-        columns=[*ABOUT, "rater", "task", *COUNTS, *ESTIMATES, *POOLED, "status"],
-    ).astype(dict.fromkeys(POOLED, float))
+    found = []
+    for about, rows in each_cell(answered):
+        found.append(about | detect(rows, correction, are_people(rows), typical=True))
+    table = pd.DataFrame(found, columns=[*ABOUT, "rater", "task", *COUNTS, *ESTIMATES, "status"])
+    table = table.astype(dict.fromkeys(COUNTS[2:] + ESTIMATES, float))
+
+    hits = rate(table["hits"], table["n_signal"].astype(int), correction)
+    false_alarms = rate(table["false_alarms"], table["n_noise"].astype(int), correction)
+    table.insert(table.shape[1] - 1, "d_prime_pooled", d_prime(hits, false_alarms))
+    table.insert(table.shape[1] - 1, "criterion_pooled", criterion(hits, false_alarms))
+
+    sound = table[ESTIMATES].where(table["status"] == "ok")
+    table["sensitivity"] = verdicts(
+        sound["d_prime_low"], sound["d_prime_high"], "above chance", "below chance"
+    )
+    table["bias"] = verdicts(
+        sound["criterion_low"], sound["criterion_high"], "towards no", "towards yes"
+    )
+
     for side, right in [("signal", "yes"), ("noise", "no")]:
-        if len(tasks := table.loc[table[f"n_{side}"] == 0, "task"].unique()):
+        tasks = table.loc[table[f"n_{side}"] == 0, "task"].unique()
+        if len(tasks):
             note(
                 f"d′ and c are skipped for {listing(tasks)} where there are no {side} trials, "
                 f"whose right answer is {right}."
@@ -172,6 +178,7 @@ def detection_test(
     study: Study,
     *,
     reference: str = "",
+    by_model: bool = False,
     threshold: float = 0.5,
     midpoint: Midpoint = "half",
     correction: Correction = "half",
@@ -188,6 +195,8 @@ def detection_test(
         The design.
     reference : str, optional
         The panel or group with which the others are compared; by default the people.
+    by_model : bool, default False
+        Take each model alone, and name it in a column ``rater``.
     threshold, midpoint
         What counts as yes, as in `trials`.
     correction : {"half", "loglinear"}, default "half"
@@ -199,7 +208,8 @@ def detection_test(
         ``panel``, ``source``, ``against``, ``against_source``, ``task``; ``measure``, "d_prime" or
         "criterion"; ``difference``, the reference's value less the panel's, so that above zero in c
         the panel is the readier to say yes; ``se``, ``df``, ``ci_low``, ``ci_high``, ``p``;
-        ``status`` and ``caveat``.
+        ``status``, ``caveat``; and the ``verdict`` on the panel, such as "less sensitive" or
+        "readier to say yes", which is empty where there is a caveat.
 
     Examples
     --------
@@ -207,15 +217,37 @@ def detection_test(
     >>> bool(table.set_index("measure").loc["criterion", "ci_low"] > 0)
     True
     """
-    answered, found = trials(ratings, study, threshold, midpoint).dropna(subset="yes"), []
-    for about, *sides in pairs(answered, reference):
-        for task in sides[0]["task"].unique():
-            both = [side[side["task"] == task] for side in sides]
-            statuses = {status_of(rows) for rows in both}
-            if statuses <= {"ok", INDISCRIMINATE}:
-                status = "ok" if statuses == {"ok"} else INDISCRIMINATE
-                first, second = (typical_measures(rows, correction, True) for rows in both)
-                row = about | {"task": task, "status": status}
-                found += [row | {"measure": m} | gap(first[m], second[m]) for m in MEASURES]
-    columns = ["panel", "source", *AGAINST, "task", "measure", "difference", *TEST]
-    return pd.DataFrame(found, columns=[*columns, "status", "caveat"])
+    answered = trials(ratings, study, threshold, midpoint).dropna(subset="yes")
+
+    @cache
+    def measured(panel: str, task: str) -> Measured:  # many panels share one reference
+        rows = answered[(answered["panel"] == panel) & (answered["task"] == task)]
+        return _measured(rows, correction)
+
+    found = []
+    for about, _, panel in pairs(answered, reference):
+        for who, own in each_model(panel) if by_model else [({}, panel)]:
+            for task, rows in own.groupby("task", sort=False):
+                tests = _gaps(measured(about["against"], task), _measured(rows, correction))
+                found += [about | who | {"task": task} | test for test in tests]
+
+    columns = ["panel", "source", *["rater"] * by_model, *AGAINST, "task", "measure"]
+    table = pd.DataFrame(found, columns=[*columns, "difference", *TEST, "status", "caveat"])
+    sensitivity = comparisons(table, "less sensitive", "more sensitive")
+    bias = comparisons(table, "readier to say yes", "less ready to say yes")
+    return table.assign(verdict=sensitivity.where(table["measure"] == "d_prime", bias))
+
+
+def _measured(rows: pd.DataFrame, correction: str) -> Measured:
+    """The status of some trials, and the measures that may be compared with another panel's."""
+    status = status_of(rows)
+    if status not in ("ok", INDISCRIMINATE):
+        return status, {}
+    return status, measures(rows, correction, raters=True, typical=True)
+
+
+def _gaps(reference: Measured, panel: Measured) -> Iterator[dict[str, Any]]:
+    (their_status, theirs), (own_status, own) = reference, panel
+    status = "ok" if their_status == own_status == "ok" else INDISCRIMINATE
+    for name in own if theirs else []:
+        yield {"measure": name, "status": status} | gap(theirs[name], own[name])

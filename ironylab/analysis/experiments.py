@@ -5,90 +5,86 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
+from statsmodels.stats.proportion import proportion_confint
 
-from ironylab.analysis.decoupling import Scale, kappa, kappa_status, shift
-from ironylab.stats import batch
-from ironylab.stats.batch import Layout, Means
+from ironylab.study import Study
 
-BATCH = 250  # experiments at a time
+EXPERIMENTS = 200  # of each setting, unless another number is given
 
 
-def deviations(
-    layout: Layout, variance: Mapping[str, float], experiments: int, rng: np.random.Generator
-) -> np.ndarray:
-    """How far each trial's latent judgement lies from its condition's mean; variance 1 in all.
+class Panel:
+    """Who reads what in a simulated panel.
 
-    `variance` has the shares of rater, rater_by_condition, story and item. The rest is noise.
+    Each model reads every item. Each person reads every condition once, in rotating stories.
     """
-    rater, story, condition = layout
-    k = condition.max() + 1
-    units = {
-        "rater": rater,
-        "rater_by_condition": rater * k + condition,
-        "story": story,
-        "item": story * k + condition,
-    }
 
-    def normal(share: float, n: int) -> np.ndarray:
-        return rng.standard_normal((experiments, n), np.float32) * np.float32(np.sqrt(share))
+    def __init__(self, study: Study, kind: str, raters: int, stories: int) -> None:
+        self.study, conditions = study, len(study.conditions)
+        if kind == "model":
+            layout = np.indices((raters, stories, conditions))
+            self.rater, self.story, self.condition = layout.reshape(3, -1)
+        else:
+            self.rater, self.condition = np.indices((raters, conditions)).reshape(2, -1)
+            self.story = (self.rater + self.condition) % stories
+        signal = np.array([study.judgement in each.signal for each in study.conditions.values()])
+        self.items = pd.DataFrame(
+            {
+                "rater": self.rater,
+                "story": self.story,
+                "condition": pd.Categorical.from_codes(self.condition, list(study.conditions)),
+                "signal": signal[self.condition],
+            }
+        )
 
-    total = normal(1 - sum(variance.values()), len(rater))
-    for name, share in variance.items():
-        total += normal(share, units[name].max() + 1)[:, units[name]]
-    return total
+    def deviations(self, variance: Mapping[str, float], rng: np.random.Generator) -> np.ndarray:
+        """How far each trial's latent judgement lies from its condition's mean; variance 1 in all.
+
+        `variance` has the shares of rater, rater_by_condition, story and item. The rest is noise.
+        """
+        conditions = len(self.study.conditions)
+        units = {
+            "rater": self.rater,
+            "rater_by_condition": self.rater * conditions + self.condition,
+            "story": self.story,
+            "item": self.story * conditions + self.condition,
+        }
+        total = rng.normal(0, np.sqrt(1 - sum(variance.values())), len(self.rater))
+        for name, share in variance.items():
+            total += rng.normal(0, np.sqrt(share), units[name].max() + 1)[units[name]]
+        return total
+
+    def trials(self, ratings: Mapping[str, np.ndarray]) -> pd.DataFrame:
+        """A table with these ratings of each task. Its `signal` is the judgement's."""
+        item = np.tile(np.arange(len(self.items)), len(ratings))
+        rows = self.items.take(item).reset_index(drop=True)
+        rows["task"] = pd.Categorical(list(ratings)).repeat(len(self.items))
+        rows["rating"] = np.concatenate(list(ratings.values()))
+        return rows
 
 
-def kappa_gap(
-    people: list[Means],
-    models: list[Means],
-    hidden: np.ndarray,
-    baseline: int,
-    scale: Scale = "probability",
-) -> dict[str, np.ndarray]:
-    """`decoupling_test` on each experiment's means of the component and of the judgement."""
-
-    def moved(means: np.ndarray) -> np.ndarray:
-        return shift(means[..., hidden], means[..., baseline])
-
-    test = batch.gap_test(
-        lambda task, judged: kappa(moved(judged), moved(task)), people, models, True
-    )
-    ok = [kappa_status(batch.summarise(moved, side[0]), scale) == "ok" for side in (people, models)]
-    return test | {
-        name: np.where(ok[0] & ok[1], test[name], np.nan) for name in ["ci_low", "ci_high", "p"]
-    }
-
-
-def in_batches(
-    simulate: Callable[..., Iterable[tuple]],
+def repeat(
+    experiment: Callable[..., Iterable[dict[str, Any]]],
     settings: Sequence[tuple],
-    experiments: int = 1000,
+    experiments: int = EXPERIMENTS,
     seed: int = 2026,
     workers: int = 1,
-) -> list[tuple]:
-    """simulate(*setting, runs, rng) for every setting. Each batch has a seed of its own, so the
-    number of workers cannot change a result."""
-    from joblib import Parallel, delayed
+) -> pd.DataFrame:
+    """The rows of experiment(*setting, rng), run so many times for every setting.
 
-    def rows(*job: Any) -> list[tuple]:
-        with np.errstate(divide="ignore", invalid="ignore"):  # a tiny study may have no shift
-            return list(simulate(*job))
+    Each setting has a seed of its own, so the number of workers cannot change a result.
+    """
 
-    sizes = [min(BATCH, experiments - done) for done in range(0, experiments, BATCH)]
-    jobs = [
-        delayed(rows)(
-            *setting, runs, np.random.default_rng([seed, n, *(round(1000 * x) for x in setting)])
-        )
-        for setting in settings
-        for n, runs in enumerate(sizes)
-    ]
-    return [row for done in Parallel(workers, prefer="threads")(jobs) for row in done]
+    def run(setting: tuple) -> list[dict[str, Any]]:
+        rng = np.random.default_rng([seed, *(round(1000 * number) for number in setting)])
+        return [row for _ in range(experiments) for row in experiment(*setting, rng)]
+
+    done = Parallel(workers)(delayed(run)(setting) for setting in settings)
+    return pd.DataFrame([row for rows in done for row in rows])
 
 
 def with_rate(table: pd.DataFrame, name: str) -> pd.DataFrame:
     """The share of `experiments` in which something was `found`, with its Monte Carlo error."""
-    from statsmodels.stats.proportion import proportion_confint
-
     found, n = table["found"].astype(float), table["experiments"].astype(float)
     low, high = proportion_confint(found, n, method="wilson")
     error = np.sqrt(found / n * (1 - found / n) / n)

@@ -6,17 +6,20 @@ import pandas as pd
 from ironylab.analysis.trials import are_people, trials
 from ironylab.errors import note
 from ironylab.ratings import ABOUT, each_panel
-from ironylab.stats.jackknife import leave_one_out, summarise
+from ironylab.stats.jackknife import Estimate, Jackknife, summarise, with_interval
 from ironylab.study import Study
 
 TREND = [*ABOUT, "grade", "n", "mean", "ci_low", "ci_high", "median", "q1", "q3"]
 TREND += ["spearman", "spearman_low", "spearman_high", "p"]
 
 
-def means_by(rows: pd.DataFrame, by: list[str], raters: bool) -> pd.DataFrame:
-    """Mean ratings, with 95% intervals that allow for other stories and, if asked, raters."""
-    cells = leave_one_out(rows, "rating", by, raters).means
-    table = pd.DataFrame([summarise(means) for _, means in cells.items()], cells.columns)
+def _means_by(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """One panel's mean ratings, with 95% intervals that allow for other stories and people."""
+    cells = rows.groupby(by)
+    jackknife = Jackknife(rows, are_people(rows))
+    means = jackknife.means(rows["rating"], cells.ngroup(), cells.ngroups)
+    tests = [summarise(Estimate(replicates, jackknife)) for replicates in means.T]
+    table = pd.DataFrame(tests, cells.size().index)
     table[["ci_low", "ci_high"]] = table[["ci_low", "ci_high"]].clip(0, 1)
     return table.drop(columns=["df", "p"]).rename(columns={"estimate": "mean"}).reset_index()
 
@@ -43,7 +46,7 @@ def condition_means(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
     14
     """
     table = pd.concat(
-        means_by(rows, ["task", "condition"], are_people(rows)).assign(**about)
+        _means_by(rows, ["task", "condition"]).assign(**about)
         for about, rows in each_panel(trials(ratings, study))
     )
     return table[[*ABOUT, *table.columns.drop(ABOUT)]].reset_index(drop=True)
@@ -82,27 +85,31 @@ def grade_trend(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
         rho = summarise(_spearman(own))
         if np.isnan(rho["estimate"]):
             note(f"Spearman's ρ is skipped for {about['panel']}: ratings or grades do not vary.")
-        spread = own.groupby("grade")["rating"].describe()[["count", "50%", "25%", "75%"]]
-        table = means_by(own, ["grade"], are_people(own))
-        table = table.join(spread.set_axis(["n", "median", "q1", "q3"], axis=1), on="grade")
-        table[TREND[-4:]] = [rho[name] for name in ["estimate", "ci_low", "ci_high", "p"]]
-        found.append(table.assign(**about))
-    return pd.concat(found, ignore_index=True)[TREND].astype({"n": int})
+        table = _means_by(own, ["grade"])
+        by_grade = own.groupby("grade")["rating"]
+        table["n"] = by_grade.size().to_numpy()
+        table[["q1", "median", "q3"]] = by_grade.quantile([0.25, 0.5, 0.75]).unstack().to_numpy()
+        found.append(table.assign(**about, **with_interval("spearman", rho), p=rho["p"]))
+    return pd.concat(found, ignore_index=True)[TREND]
 
 
-def _spearman(rows: pd.DataFrame) -> pd.Series:
-    """The replicates of Spearman's ρ, from the counts of each grade and rating."""
-    if people := are_people(rows):  # or thousands on a slider would make a vast table
-        rows = rows.assign(rating=rows["rating"].round(3))
-    counts = leave_one_out(rows, "rating", ["grade", "rating"], people).counts
-    shares = counts.to_numpy() / counts.to_numpy().sum(axis=1, keepdims=True)
+def _spearman(rows: pd.DataFrame) -> Estimate:
+    """Spearman's ρ, from the counts of each grade and rating."""
+    people = are_people(rows)
+    # Thousands of people on a continuous slider would otherwise make a vast table.
+    rating, values = pd.factorize(rows["rating"].round(2) if people else rows["rating"], sort=True)
+    grade, grades = pd.factorize(rows["grade"], sort=True)
+    jackknife = Jackknife(rows, people)
+    counts = jackknife.totals(1, grade * len(values) + rating, len(grades) * len(values))
+    counts = counts.reshape(-1, len(grades), len(values))
 
-    def centred_ranks(level: int) -> np.ndarray:
-        value = pd.factorize(counts.columns.get_level_values(level), sort=True)[0]
-        tied = shares @ np.eye(value.max() + 1)[value]
-        return (tied.cumsum(axis=1) - tied / 2 - 0.5)[:, value].round(12)
+    def centred_ranks(tied: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each value's rank about the middle, and the sum of the squares of all answers' ranks."""
+        ranks = tied.cumsum(axis=1) - tied / 2 - tied.sum(axis=1, keepdims=True) / 2
+        return ranks, (tied * ranks**2).sum(axis=1)
 
-    x, y = centred_ranks(0), centred_ranks(1)
-    xy, xx, yy = ((shares * a * b).sum(axis=1) for a, b in [(x, y), (x, x), (y, y)])
+    x, x_squares = centred_ranks(counts.sum(axis=2))
+    y, y_squares = centred_ranks(counts.sum(axis=1))
+    products = np.einsum("rgv,rg,rv->r", counts, x, y)
     with np.errstate(invalid="ignore"):
-        return pd.Series(xy / np.sqrt(xx * yy), counts.index)
+        return Estimate(products / np.sqrt(x_squares * y_squares), jackknife)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ironylab.analysis import detection
@@ -12,10 +11,11 @@ from ironylab.analysis.trials import Midpoint, trials
 from ironylab.errors import StudyError, note
 from ironylab.prose import listing
 from ironylab.ratings import ITEM, NO_EVIDENCE
-from ironylab.stats.jackknife import leave_one_out
+from ironylab.stats.jackknife import Estimate, Jackknife, Ratio, gap, summarise
 from ironylab.study import Study
 
 type Sides = tuple[pd.DataFrame, pd.DataFrame]
+type Measures = dict[str, tuple[Estimate | Ratio, str]]  # by name, each with its status
 
 COLUMNS = ["panel", "source", "first_model", "second_model", "measure", "first", "second"]
 COLUMNS += ["difference", "ci_low", "ci_high", "p", "status", "caveat"]
@@ -72,10 +72,15 @@ def _named(models: pd.DataFrame, *wanted: str) -> Sides:
     names = [name if name in known else name.split("/")[-1] for name in wanted]
     if len(set(names) & set(known)) != 2:
         raise StudyError(f"A pair must name two models, among {listing(known, 30)}.")
-    a, b = (models[models["rater"] == name] for name in names)
-    shared = a["panel"][a["panel"].isin(b["panel"])]
-    a, b = (r[r["panel"] == (shared if len(shared) else r["panel"]).iloc[0]] for r in (a, b))
-    return a, b
+    first, second = (models[models["rater"] == name] for name in names)
+    # A model may be in several panels. One that has both is taken, or else each model's first.
+    shared = first["panel"][first["panel"].isin(second["panel"])]
+
+    def in_one_panel(rows: pd.DataFrame) -> pd.DataFrame:
+        panels = shared if len(shared) else rows["panel"]
+        return rows[rows["panel"] == panels.iloc[0]]
+
+    return in_one_panel(first), in_one_panel(second)
 
 
 def _usual(models: pd.DataFrame) -> list[Sides]:
@@ -89,12 +94,15 @@ def _usual(models: pd.DataFrame) -> list[Sides]:
 
 
 def _strategies(models: pd.DataFrame) -> Iterator[Sides]:
-    if "strategy" in models:
-        for (rater, _), own in models[models["mode"] == "json"].groupby(["rater", "language"]):
-            ways = own.assign(rater=rater + ", " + own["strategy"]).groupby("strategy", sort=False)
-            asked = dict(list(ways))
-            if (direct := asked.pop("direct", None)) is not None:
-                yield from ((rows, direct) for rows in asked.values())
+    """Each model under each strategy, beside itself asked directly and otherwise alike."""
+    if "strategy" not in models or "mode" not in models:
+        return
+    alike = models.columns.intersection(["rater", "language", "prompt", "temperature"])
+    for _, own in models[models["mode"] == "json"].groupby(list(alike), dropna=False):
+        own = own.assign(rater=own["rater"] + ", " + own["strategy"])
+        is_direct = own["strategy"] == "direct"
+        for _, rows in own[~is_direct].groupby("strategy", sort=False):
+            yield rows, own[is_direct]
 
 
 def _compare(two: Sides, study: Study) -> Iterator[dict[str, Any]]:
@@ -102,34 +110,50 @@ def _compare(two: Sides, study: Study) -> Iterator[dict[str, Any]]:
     if not shared["task"].eq(study.judgement).any():
         return
     a, b = (rows.iloc[0] for rows in two)
-    about = {"panel": a["panel"], "source": a["source"], "first_model": a["rater"]}
-    about |= {"second_model": b["rater"]}
-    about["caveat"] = "" if a["source"] == b["source"] else NO_EVIDENCE
-    first, second = (dict(_measures(rows.merge(shared), study)) for rows in two)
-    for name in [name for name in first if name in second]:
-        (x, x_status), (y, y_status) = first[name], second[name]
-        row = {"measure": name, "first": x.replicates.iloc[0], "second": y.replicates.iloc[0]}
-        flags = {"first": x_status, "second": y_status}
-        status = "; ".join(f"{who}: {flag}" for who, flag in flags.items() if flag != "ok")
-        yield about | row | ({} if status else detection.gap(x, y)) | {"status": status or "ok"}
+    about = {
+        "panel": a["panel"],
+        "source": a["source"],
+        "first_model": a["rater"],
+        "second_model": b["rater"],
+        "caveat": "" if a["source"] == b["source"] else NO_EVIDENCE,
+    }
+    labels = {
+        "mean": f"mean {study.judgement} rating",
+        "delta_irony": f"shift in {study.judgement}",
+        "delta_task": f"shift in {study.main_component}",
+        "kappa": "κ",
+        "d_prime": "d′",
+        "criterion": "c",
+    }
+    first, second = (one_models_measures(rows.merge(shared), study) for rows in two)
+    for name, label in labels.items():
+        if name not in first or name not in second:
+            continue
+        row, flags = about | {"measure": label}, []
+        for who, (quantity, status) in {"first": first[name], "second": second[name]}.items():
+            row[who] = summarise(quantity)["estimate"]
+            if status != "ok":
+                flags.append(f"{who}: {status}")
+        test = {} if flags else gap(first[name][0], second[name][0])
+        yield row | test | {"status": "; ".join(flags) or "ok"}
 
 
-def _measures(
-    rows: pd.DataFrame, study: Study
-) -> Iterator[tuple[str, tuple[detection.Measure, str]]]:
-    judged, component = rows[rows["task"] == study.judgement], study.main_component
-    mean = leave_one_out(judged, "rating", "task").means.iloc[:, 0]
-    yield f"mean {study.judgement} rating", (detection.Measure(mean, 0), "ok")
-    if study.hidden:
-        stories = comparable(rows, study, study.hidden)
-        moved = shifts(rows, study, study.hidden, stories)
-        for task in filter(None, [study.judgement, component]):
-            yield f"shift in {task}", (detection.Measure(moved[task], 0), "ok")
-        if component:
-            found = couplings(rows, study, study.hidden, stories)[component]
-            kappa = found.kappa if found.defined else found.kappa * np.nan
-            yield "κ", (detection.Measure(kappa, 0), found.status)
+def one_models_measures(rows: pd.DataFrame, study: Study) -> Measures:
+    """All that the design and one model's trials allow to be measured of its judgement."""
+    judged = rows[rows["task"] == study.judgement]
     answered = judged.dropna(subset="yes")
-    if (status := detection.status_of(answered)) != detection.ONE_SIDED:
-        measures = detection.measures(answered, "half", raters=False)
-        yield from [("d′", (measures["d_prime"], status)), ("c", (measures["criterion"], status))]
+    found: Measures = {}
+    status = detection.status_of(answered)
+    if status != detection.ONE_SIDED:
+        for name, estimate in detection.measures(answered, "half", raters=False).items():
+            found[name] = estimate, status
+    found["mean"] = Jackknife(judged).mean(judged["rating"]), "ok"
+    found["said_yes"] = Jackknife(answered).mean(answered["yes"]), "ok"
+    if study.hidden:
+        rows = comparable(rows, study, study.hidden)
+        found["delta_irony"] = shifts(rows, study, study.hidden)[study.judgement], "ok"
+    if study.hidden and study.main_component:
+        coupling = couplings(rows, study, study.hidden)[study.main_component]
+        found["delta_task"] = coupling.task, "ok"
+        found["kappa"] = coupling.kappa, coupling.status
+    return found

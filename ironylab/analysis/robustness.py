@@ -3,7 +3,7 @@
 Each gap is the reference's value less the panel's, tested over stories and raters.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
@@ -12,31 +12,25 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from ironylab.analysis.decoupling import Coupling, Scale, comparable, couplings, why_no_kappa
-from ironylab.analysis.detection import Measure, gap, typical_measures
+from ironylab.analysis.decoupling import Coupling, comparable, couplings, named_scales, why_no_kappa
+from ironylab.analysis.detection import measures
 from ironylab.analysis.trials import Midpoint, trials
+from ironylab.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, verdicts
 from ironylab.errors import note
 from ironylab.prose import listing
 from ironylab.ratings import AGAINST, checked, each_panel, pairs
-from ironylab.stats.jackknife import leave_one_out
+from ironylab.stats.jackknife import Estimate, Jackknife, gap
 from ironylab.study import Study
 
 type Keys = Mapping[str, Sequence[str]]  # for each answer key, the judgement's signal conditions
-type Measures = dict[tuple[str, str, str], Measure]  # by result, and a choice with its value
+type Measures = dict[tuple[str, str, str], Estimate]  # by result, and a choice with its value
 type Row = dict[str, Any]
 
 ABOUT = ["panel", "source", *AGAINST, "result"]
 CHOICES = ["threshold", "midpoint", "key", "correction", "exclusions", "scale"]
-TEST = ["estimate", "ci_low", "ci_high", "p"]
-SAMPLES = ["all rules", "unfinished only", "none"]
+TEST = ["difference", "ci_low", "ci_high", "p"]
+SAMPLES = ["all rules", "unfinished only", "none"]  # whom each excludes, from the strictest
 MIDPOINTS, CORRECTIONS = ("half", "no", "yes", "drop", "wrong"), ("half", "loglinear")
-
-
-def outcomes(study: Study) -> list[str]:
-    """The names for an interval above zero, across it, below it, and absent."""
-    if study.is_papers:
-        return ["as the paper says", "unclear", "the other way", "undefined"]
-    return ["reference higher", "unclear", "reference lower", "undefined"]
 
 
 def alternative_keys(study: Study) -> dict[str, list[str]]:
@@ -63,58 +57,65 @@ def alternative_keys(study: Study) -> dict[str, list[str]]:
     mildest = [name for name in study.grades if name in signal and name != study.baseline][:1]
     unshared = [name for name in study.hidden if not study.conditions[name].lie]
     calls = {study.labels[name].lower(): {name} for name in mildest}
-    calls |= {"unshared": set(unshared)} if unshared else {}
+    if unshared:
+        calls["unshared"] = set(unshared)
+    if len(calls) > 1:
+        calls[listing(calls)] = {*mildest, *unshared}
     keys = {"as inferred": signal}
-    for names in [*([name] for name in calls), *([list(calls)] if len(calls) > 1 else [])]:
-        keys[f"{listing(names)} flipped"] = signal ^ set().union(*(calls[name] for name in names))
+    for name, flipped in calls.items():
+        keys[f"{name} flipped"] = signal ^ flipped
     return {name: [c for c in study.conditions if c in key] for name, key in keys.items()}
 
 
-def _measures(
-    rows: pd.DataFrame,
-    study: Study,
-    threshold: float,
-    midpoint: Any,
-    corrections: Sequence[str],
-) -> Measures:
-    """One panel's accuracy and criterion in the judgement, as jackknife replicates."""
-    if (rows := rows[rows["task"] == study.judgement]).empty:
+def _judged(rows: pd.DataFrame, study: Study, threshold: float, midpoint: Any) -> pd.DataFrame:
+    """One panel's trials of the judgement, with the share of each that said `yes` and `no`."""
+    rows = rows[rows["task"] == study.judgement]
+    if rows.empty or study.judgement not in study.keyed:
+        return rows[:0]
+    if midpoint == "wrong":  # a tie is neither answer, and so an error whatever the key
+        judged = trials(rows, study, threshold, "no")
+        no = 1 - trials(rows, study, threshold, "yes")["yes"]
+    else:
+        judged = trials(rows, study, threshold, midpoint)
+        no = 1 - judged["yes"]
+    return judged[["rater", "story", "condition", "yes"]].assign(no=no).dropna()
+
+
+def _measures(judged: pd.DataFrame, key: Sequence[str], corrections: Sequence[str]) -> Measures:
+    """Accuracy and the criterion, under an answer key that says yes in these conditions."""
+    if judged.empty:
         return {}
-    if midpoint == "wrong":  # a tie is an error whatever the key, and so there is no criterion
-        judged, other = trials(rows, study, threshold, "no"), trials(rows, study, threshold, "yes")
-        judged["correct"], corrections = judged["correct"].clip(upper=other["correct"]), []
-    elif (judged := trials(rows, study, threshold, midpoint).dropna(subset="yes")).empty:
-        return {}
-    accuracy = leave_one_out(judged, "correct", "task", raters=True).means.iloc[:, 0]
-    found: Measures = {
-        ("accuracy", "scale", "probability"): Measure(accuracy, 0),
-        ("accuracy", "scale", "logit"): Measure(logit(accuracy), 0),
+    signal = judged["condition"].isin(key)
+    accuracy = Jackknife(judged, raters=True).mean(judged["yes"].where(signal, judged["no"]))
+    found = {
+        ("accuracy", "scale", "probability"): accuracy,
+        ("accuracy", "scale", "logit"): accuracy._replace(replicates=logit(accuracy.replicates)),
     }
-    for correction in corrections if judged["signal"].nunique() > 1 else []:
-        criterion = typical_measures(judged, correction, raters=True)["criterion"]
-        found["criterion", "correction", correction] = criterion
+    for correction in corrections if signal.nunique() > 1 else []:
+        typical = measures(judged.assign(signal=signal), correction, raters=True, typical=True)
+        found["criterion", "correction", correction] = typical["criterion"]
     return found
 
 
 def _gaps(reference: Measures, panel: Measures) -> Iterator[Row]:
-    for name in [name for name in reference if name in panel]:
+    for name, theirs in reference.items():
         result, choice, value = name
-        test = gap(reference[name], panel[name])
-        yield test | {"result": result, choice: value, "estimate": test["difference"]}
+        if name in panel:
+            yield {"result": result, choice: value} | gap(theirs, panel[name])
 
 
 def _kappa_gap(reference: Coupling, panel: Coupling) -> Row:
-    row = panel.against(reference)
-    tested = row | {"estimate": row["difference"]} if row["status"] == "ok" else {}
-    return {"result": "decoupling"} | {name: tested.get(name, np.nan) for name in TEST}
+    test = panel.against(reference)
+    return {"result": "decoupling"} | (test if test["status"] == "ok" else {})
 
 
-def _targets(study: Study, keys: Keys) -> dict[str, list[str]]:
+def _hidden_noise(study: Study, keys: Keys) -> dict[str, list[str]]:
     """The hidden conditions that each key leaves as noise, for the keys that differ in them."""
     found: dict[str, list[str]] = {}
     for name, signal in keys.items() if not why_no_kappa(study) else []:
-        if (target := [c for c in study.hidden if c not in signal]) not in [[], *found.values()]:
-            found[name] = target
+        noise = [condition for condition in study.hidden if condition not in signal]
+        if noise and noise not in found.values():
+            found[name] = noise
     return found
 
 
@@ -123,12 +124,15 @@ def _samples(
 ) -> dict[str, pd.DataFrame]:
     """A panel under all the exclusion rules, with all who finished, and with everyone."""
     samples = {"all rules": rows}
-    if excluded is not None and excluded["rating"].notna().any():
-        spared = checked(excluded, study).loc[lambda d: d["panel"] == rows["panel"].iloc[0]]
-        if len(finished := spared[spared["rule"] != "unfinished"]):
-            samples["unfinished only"] = pd.concat([rows, finished])
-        if len(spared) > len(finished):
-            samples["none"] = pd.concat([rows, spared])
+    if excluded is None or excluded["rating"].isna().all():
+        return samples
+    spared = checked(excluded, study)
+    spared = spared[spared["panel"] == rows["panel"].iloc[0]]
+    finished = spared[spared["rule"] != "unfinished"]
+    if len(finished):
+        samples["unfinished only"] = pd.concat([rows, finished])
+    if len(spared) > len(finished):
+        samples["none"] = pd.concat([rows, spared])
     return samples
 
 
@@ -137,12 +141,12 @@ def _nearest(wanted: str, samples: Mapping[str, pd.DataFrame]) -> str:
     return next(name for name in SAMPLES[SAMPLES.index(wanted) :: -1] if name in samples)
 
 
-def _table(rows: Iterable[Row], columns: list[str], study: Study) -> pd.DataFrame:
-    table = pd.DataFrame(list(rows), columns=[*ABOUT, *columns, *TEST, "outcome", "caveat"])
+def _table(rows: list[Row], columns: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=[*ABOUT, *columns, *TEST, "outcome", "caveat"])
     table[TEST] = table[TEST].astype(float).replace([np.inf, -np.inf], np.nan)
-    above, across, below, absent = outcomes(study)
-    tests = [table["ci_low"] > 0, table["ci_high"] < 0, table["ci_low"].notna()]
-    return table.assign(outcome=np.select(tests, [above, below, across], absent))
+    outcome = verdicts(table["ci_low"], table["ci_high"], "reference higher", "reference lower")
+    table["outcome"] = outcome.replace({INCONCLUSIVE: "unclear", UNTESTABLE: "undefined"})
+    return table.rename(columns={"difference": "estimate"})
 
 
 def specifications(
@@ -190,40 +194,43 @@ def specifications(
     """
     rated, keys = checked(ratings, study), keys or alternative_keys(study)
     samples = {about["panel"]: _samples(rows, excluded, study) for about, rows in each_panel(rated)}
-    stories, targets = comparable(rated, study, study.hidden), _targets(study, keys)
-    scales: dict[str, tuple[Scale, float]] = {"probability": ("probability", 0)}
-    scales |= {f"logit, squeeze {squeeze:g}": ("logit", squeeze) for squeeze in squeezes}
+    stories = comparable(rated, study, study.hidden)["story"].unique()
+    hidden, scales = _hidden_noise(study, keys), named_scales(squeezes)
+
+    # Many panels share a reference, and many choices share their trials.
+    @cache
+    def by_key(panel: str, sample: str, threshold: float, midpoint: str) -> dict[str, Measures]:
+        judged = _judged(samples[panel][sample], study, threshold, midpoint)
+        tried = [] if midpoint == "wrong" else corrections  # which leaves no criterion
+        return {name: _measures(judged, signal, tried) for name, signal in keys.items()}
 
     @cache
-    def measures(panel: str, sample: str, threshold: float, midpoint: str, key: str) -> Measures:
-        keyed = study.with_signal(keys[key])
-        return _measures(samples[panel][sample], keyed, threshold, midpoint, corrections)
+    def by_scale(panel: str, sample: str) -> dict[tuple[str, str], Coupling]:
+        rows = trials(samples[panel][sample], study)
+        rows, found = rows[rows["story"].isin(stories)], {}
+        for scale, key in product(scales, hidden):
+            each = couplings(rows, study, hidden[key], scales[scale])
+            found[scale, key] = each[str(study.main_component)]
+        return found
 
-    @cache
-    def averaged(panel: str, sample: str) -> pd.DataFrame:
-        return trials(samples[panel][sample], study)
-
-    @cache
-    def coupling(panel: str, sample: str, scale: str, key: str) -> Coupling:
-        found = couplings(averaged(panel, sample), study, targets[key], stories, *scales[scale])
-        return found[str(study.main_component)]
-
-    def each(*panels: str) -> Iterator[Row]:
-        for sample in dict.fromkeys(name for panel in panels for name in samples[panel]):
-            sides = [(panel, _nearest(sample, samples[panel])) for panel in panels]
-            for scale, key in product(scales, targets):
-                found = _kappa_gap(*(coupling(*side, scale, key) for side in sides))
-                yield found | {"key": key, "scale": scale, "exclusions": sample}
-            for threshold, midpoint, key in product(thresholds, midpoints, keys):
-                chosen = {"threshold": f"{threshold:.2f}", "midpoint": midpoint, "key": key}
-                for row in _gaps(*(measures(*side, threshold, midpoint, key) for side in sides)):
-                    yield row | chosen | {"exclusions": sample}
+    def tests(theirs: tuple[str, str], own: tuple[str, str]) -> Iterator[Row]:
+        for (scale, key), coupling in by_scale(*own).items():
+            yield {"key": key, "scale": scale} | _kappa_gap(by_scale(*theirs)[scale, key], coupling)
+        for threshold, midpoint, key in product(thresholds, midpoints, keys):
+            chosen = {"threshold": f"{threshold:.2f}", "midpoint": midpoint, "key": key}
+            sides = [by_key(*side, threshold, midpoint)[key] for side in (theirs, own)]
+            yield from (chosen | row for row in _gaps(*sides))
 
     compared = [pair.about for pair in pairs(rated, reference)]
     if not compared:
         note("There is no second panel to compare with, so no gap can be put to the test.")
-    rows = (about | row for about in compared for row in each(about["against"], about["panel"]))
-    return _table(rows, CHOICES, study)
+    found = []
+    for about in compared:
+        panels = about["against"], about["panel"]
+        for sample in samples[panels[0]] | samples[panels[1]]:
+            sides = [(panel, _nearest(sample, samples[panel])) for panel in panels]
+            found += [about | {"exclusions": sample} | row for row in tests(*sides)]
+    return _table(found, CHOICES)
 
 
 def influence(
@@ -263,27 +270,30 @@ def influence(
     """
     rated = checked(ratings, study)
     rated = rated[rated["task"].isin([study.judgement, study.main_component])]
-    stories = comparable(rated, study, study.hidden)
-    targets = _targets(study, dict(list(alternative_keys(study).items())[:1]))
+    stories = comparable(rated, study, study.hidden)["story"].unique()
+    key = alternative_keys(study)["as inferred"]
+    hidden = _hidden_noise(study, {"": key}).values()
     panels = {about["panel"]: rows for about, rows in each_panel(rated)}
+    averaged = {name: trials(rows, study) for name, rows in panels.items()}
+    judged = {name: _judged(rows, study, threshold, midpoint) for name, rows in panels.items()}
 
     @cache
     def without(panel: str, column: str, name: str) -> tuple[Measures, list[Coupling]]:
-        if (rows := panels[panel][panels[panel][column] != name]).empty:
-            return {}, []
-        found = [couplings(trials(rows, study), study, own, stories) for own in targets.values()]
-        measures = _measures(rows, study, threshold, midpoint, ["half"])
-        measures.pop(("accuracy", "scale", "logit"), None)
-        return measures, [each[str(study.main_component)] for each in found]
+        rows, answers = averaged[panel], judged[panel]
+        rows = rows[(rows[column] != name) & rows["story"].isin(stories)]
+        kappas = [couplings(rows, study, own)[str(study.main_component)] for own in hidden]
+        found = _measures(answers[answers[column] != name], key, ["half"])
+        found.pop(("accuracy", "scale", "logit"), None)
+        return found, kappas
 
-    def each(about: dict[str, str], rows: pd.DataFrame) -> Iterator[Row]:
-        models = rows["rater"].unique() if about["kind"] == "model" else []
-        cuts = [("nothing", ""), *(("story", name) for name in rows["story"].unique())]
-        for unit, name in [*cuts, *(("model", name) for name in models if len(models) > 1)]:
+    found = []
+    for about, _, rows in pairs(rated, reference):
+        cuts = [("nothing", "")] + [("story", name) for name in rows["story"].unique()]
+        if about["kind"] == "model" and rows["rater"].nunique() > 1:
+            cuts += [("model", name) for name in rows["rater"].unique()]
+        for unit, name in cuts:
             own = without(about["panel"], "rater" if unit == "model" else "story", name)
             theirs = without(about["against"], "story", name if unit == "story" else "")
             gaps = [*_gaps(theirs[0], own[0]), *map(_kappa_gap, theirs[1], own[1])]
-            yield from (about | {"without": unit, "name": name} | found for found in gaps)
-
-    rows = (row for about, _, own in pairs(rated, reference) for row in each(about, own))
-    return _table(rows, ["without", "name"], study)
+            found += [about | {"without": unit, "name": name} | row for row in gaps]
+    return _table(found, ["without", "name"])

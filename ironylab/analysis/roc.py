@@ -10,7 +10,7 @@ from ironylab.analysis.trials import TRIAL, are_people, never_vary
 from ironylab.errors import note
 from ironylab.ratings import ABOUT, checked, each_panel, is_signal
 from ironylab.stats import binormal
-from ironylab.stats.jackknife import leave_one_out, summarise
+from ironylab.stats.jackknife import Estimate, Jackknife, summarise, with_interval
 from ironylab.study import Study
 
 MOST_CATEGORIES = 11  # finer ratings are cut at their quantiles for the fit
@@ -23,9 +23,7 @@ def _weighted(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
     rows = checked(ratings, study)
     rows = rows[rows["task"].isin(study.keyed)]
     repeats = rows.groupby(TRIAL, sort=False)["rating"].transform("size")
-    # Thousands of people on a slider would otherwise make a table of people by distinct ratings.
-    rating = rows["rating"].mask(rows["kind"] == "human", rows["rating"].round(3))
-    return rows.assign(rating=rating, signal=is_signal(rows, study), weight=1 / repeats)
+    return rows.assign(signal=is_signal(rows, study), weight=1 / repeats)
 
 
 def _counts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -101,34 +99,38 @@ def rating_detection(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
 def _sensitivity(rows: pd.DataFrame) -> dict[str, Any]:
     if rows["signal"].nunique() < 2:
         return {"status": ONE_SIDED}
-    rows = rows.assign(category=pd.factorize(rows["rating"], sort=True)[0])
-    totals = leave_one_out(rows, "weight", ["signal", "category"], are_people(rows)).sums
-    counts = np.zeros((len(totals), 2, rows["category"].max() + 1))
-    signal, category = (totals.columns.get_level_values(n).to_numpy(int) for n in (0, 1))
-    counts[:, signal, category] = totals
+    jackknife, counts = Jackknife(rows, are_people(rows)), _counts(rows)
+    side, rank = rows["signal"].to_numpy(int), counts.index.get_indexer(rows["rating"])
+    weight = rows["weight"].to_numpy()
 
-    def with_interval(
-        name: str, replicates: np.ndarray, least: float, most: float
-    ) -> dict[str, Any]:
-        found = summarise(pd.Series(replicates, totals.index))
-        low, high = np.clip([found["ci_low"], found["ci_high"]], least, most)
-        return {name: found["estimate"], f"{name}_low": low, f"{name}_high": high}
-
-    row = with_interval("auc", binormal.area(counts), 0, 1)
+    # The area is the share of the noise that a signal trial outranks, and also the share of the
+    # signal that outranks a noise trial. Leaving trials out moves it as it moves both (DeLong).
+    below = _below(counts.to_numpy())[rank]
+    placements = np.where(side, below[:, 0], 1 - below[:, 1])
+    means = jackknife.means(placements, side, 2, weight)
+    area = summarise(Estimate(means.sum(axis=1) - means[0, 0], jackknife))
+    row = {name: np.clip(value, 0, 1) for name, value in with_interval("auc", area).items()}
     if never_vary(rows, "rating"):
         return row | {"status": INDISCRIMINATE}
-    if counts.shape[-1] < 3:
+    if len(counts) < 3:
         return row | {"status": TWO_VALUED}
-    if (fitted := binormal.fit(_coarsened(counts))) is None:
+
+    category = np.arange(len(counts))
+    if len(counts) > MOST_CATEGORIES:
+        quantile = MOST_CATEGORIES * _below(counts.to_numpy().sum(axis=1))
+        category = pd.factorize(np.floor(quantile))[0]
+    k = category.max() + 1
+    totals = jackknife.totals(weight, side * k + category[rank], 2 * k)
+    fitted = binormal.fit(totals.reshape(-1, 2, k))
+    if fitted is None:
         return row | {"status": NO_FIT}
     mean, sd = fitted
-    row |= with_interval("d_a", mean * np.sqrt(2 / (1 + sd**2)), -np.inf, np.inf)
+    # A replicate that has lost all the signal or all the noise has no value.
+    d_a = np.where(np.isnan(means).any(axis=1), np.nan, mean * np.sqrt(2 / (1 + sd**2)))
+    row |= with_interval("d_a", summarise(Estimate(d_a, jackknife)))
     return row | {"slope": 1 / sd[0], "status": "ok"}
 
 
-def _coarsened(counts: np.ndarray) -> np.ndarray:
-    if counts.shape[-1] <= MOST_CATEGORIES:
-        return counts
-    both = counts[0].sum(axis=0)
-    quantile = np.floor(MOST_CATEGORIES * (both.cumsum() - both / 2) / both.sum())
-    return np.add.reduceat(counts, np.unique(quantile, return_index=True)[1], axis=-1)
+def _below(counts: np.ndarray) -> np.ndarray:
+    """The share of each column that lies below each row, with ties counting half."""
+    return (counts.cumsum(axis=0) - counts / 2) / counts.sum(axis=0)

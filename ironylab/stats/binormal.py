@@ -1,18 +1,10 @@
-"""The ROC of ordered categories: its area, and the unequal-variance normal model behind it.
+"""The unequal-variance normal model behind the ROC of ordered categories.
 
 Counts are shaped (replicate, noise or signal, category), with all the data as the first replicate.
 """
 
 import numpy as np
 from scipy.special import ndtr, ndtri
-
-
-def area(counts: np.ndarray) -> np.ndarray:
-    """The chance that a signal trial outranks a noise trial, ties counting half."""
-    noise, signal = counts[:, 0], counts[:, 1]
-    beaten = noise.cumsum(axis=-1) - noise / 2
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return (signal * beaten).sum(axis=-1) / (signal.sum(axis=-1) * noise.sum(axis=-1))
 
 
 def fit(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -30,9 +22,11 @@ def fit(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
             if abs(step).max() < 1e-6:
                 *_, mean, log_sd = (at + _steps(at, counts)).T
                 return mean, np.exp(log_sd)
-            now = _likelihood(at, whole)
-            tries = (at + step / max(1, abs(step).max()) / 2**k for k in range(20))
-            at = next(there for there in tries if _likelihood(there, whole) >= now - 1e-10)
+            # A step is at most 1 long, and is halved until it does no harm.
+            step /= max(1, abs(step).max())
+            tries = (at + step / 2**halvings for halvings in range(20))
+            enough = _likelihood(at, whole) - 1e-10
+            at = next(there for there in tries if _likelihood(there, whole) >= enough)
             if abs(at[-2]) > 10 or abs(at[-1]) > 3:
                 break
     except (StopIteration, np.linalg.LinAlgError):
@@ -55,13 +49,17 @@ def _likelihood(at: np.ndarray, counts: np.ndarray) -> float:
 
 
 def _steps(at: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """One step of Fisher scoring from `at`, for each replicate."""
     z, sd, k = _cuts(at), np.exp(at[-1]), len(at) - 2
+    # How each cut point, and so each category's share, moves with each parameter.
     noise = np.column_stack([np.eye(k), np.zeros((k, 2))])
     signal = np.column_stack([np.eye(k) / sd, np.full(k, -1 / sd), -z[1]])
     density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
     slopes = np.diff(density[..., None] * [noise, signal], axis=1, prepend=0, append=0)
     relative = slopes / _shares(at)[..., None]
-    score = np.einsum("rsk,skp->rp", counts, relative)
-    of_one_trial = np.einsum("skp,skq->spq", relative, slopes)
-    information = np.einsum("rs,spq->rpq", counts.sum(axis=-1), of_one_trial)
-    return (np.linalg.pinv(information, 1e-14) @ score[..., None])[..., 0]
+    scores = np.tensordot(counts, relative, axes=2)
+    # A replicate has the information of all the data, in proportion to its size.
+    information = np.einsum("s,skp,skq->pq", counts[0].sum(axis=-1), relative, slopes)
+    sizes = counts.sum(axis=(1, 2)) / counts[0].sum()
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return scores @ np.linalg.pinv(information, 1e-14) / sizes[:, None]

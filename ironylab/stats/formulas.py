@@ -9,6 +9,8 @@ from ironylab.errors import StudyError
 
 type Correction = Literal["half", "loglinear"]
 
+FEW_ANSWERS = 5
+
 
 def d_prime(hit_rate: Any, false_alarm_rate: Any) -> Any:
     return ndtri(hit_rate) - ndtri(false_alarm_rate)
@@ -25,6 +27,15 @@ def rate(yes: Any, n: Any, rule: str = "half") -> Any:
     with np.errstate(divide="ignore", invalid="ignore"):
         n = np.where(n > 0, n, np.nan)
         return (yes + 0.5) / (n + 1) if rule == "loglinear" else np.clip(yes, 0.5, n - 0.5) / n
+
+
+def is_extreme(yes: np.ndarray, n: np.ndarray) -> bool:
+    """Whether any of these rates rests on only a few answers of one kind.
+
+    A perfect score never moves in a jackknife, and a nearly perfect one hardly does. So its error
+    is taken to be at least that of independent coin flips.
+    """
+    return bool(((np.minimum(yes, n - yes) < FEW_ANSWERS) & (n > 0)).any())
 
 
 def probit_variance(share: Any, n: Any) -> Any:

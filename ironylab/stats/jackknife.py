@@ -1,119 +1,249 @@
-"""Standard errors for any formula of cell means, by leaving out one story or rater at a time.
+"""Intervals and tests that allow for other stories and other raters, by the jackknife.
 
-`leave_one_out` gives tables whose first row uses all the data and whose other rows each lack one
-unit. A formula applied to their columns yields all its replicates at once, ready for `summarise`.
+A formula applied to the totals of a `Jackknife` gives its replicates: its value on all the data,
+and then without each story, each rater and each reading (one rater's answers to one story).
+
+The noise of single answers moves the replicates over stories and those over raters alike. So the
+variance is that over stories, plus whatever that over raters has beyond the noise, which the
+readings measure. The degrees of freedom are Satterthwaite's for the two jackknives.
+`benchmarks/jackknife.py` measures how often the tests err.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import stdtr, stdtrit
 
 FEWEST_STORIES = 3
-WHOLE = ("nothing", "")
 TEST = ["se", "df", "ci_low", "ci_high", "p"]
+TINY = 1e-9  # anything smaller is an error of rounding
+
+type Test = dict[str, float]
 
 
-class Cells(NamedTuple):
-    sums: pd.DataFrame
-    counts: pd.DataFrame
+class Jackknife:
+    """What is left out of some rows in turn: each story and, if asked, each rater and reading."""
+
+    def __init__(self, rows: pd.DataFrame, raters: bool = False) -> None:
+        self.story, stories = pd.factorize(rows["story"].array)
+        self.stories = [str(name) for name in stories.tolist()]
+        self.rater = pd.factorize(rows["rater"].array)[0] if "rater" in rows else 0 * self.story
+        self.n_raters = self.rater.max(initial=0) + 1
+        self.over_raters = raters and self.n_raters > 1
+        self.reading, readings = pd.factorize(self.story * self.n_raters + self.rater)
+        self.story_read, self.reader = np.divmod(readings, self.n_raters)
+
+    def totals(self, values: Any, cell: Any = 0, cells: int = 1) -> np.ndarray:
+        """Sums of the rows' `values`, with a row for each replicate and a column for each cell.
+
+        `cell` numbers each row's cell, from 0 to `cells` − 1.
+        """
+        units = [self.story, self.rater, self.reading] if self.over_raters else [self.story]
+        return _without_each([_sums(unit, values, cell, cells) for unit in units])
+
+    def means(self, values: Any, cell: Any = 0, cells: int = 1, weights: Any = 1.0) -> np.ndarray:
+        """Likewise for means, which are missing where nothing is left in a cell."""
+        counts = self.totals(weights, cell, cells)
+        counts[counts < TINY] = np.nan
+        return self.totals(values * weights, cell, cells) / counts
+
+    def mean(self, values: Any) -> "Estimate":
+        return Estimate(self.means(np.asarray(values))[:, 0], self)
+
+    def total_over_raters(
+        self, formula: Callable[..., np.ndarray], values: list[Any], cell: Any, cells: int
+    ) -> np.ndarray:
+        """As `totals`, but summing a `formula` of each rater's own sums of each of `values`."""
+        of_rater = np.array([_sums(self.rater, each, cell, cells) for each in values])
+        of_reading = np.array([_sums(self.reading, each, cell, cells) for each in values])
+        by_rater = formula(*of_rater)
+        by_reading = by_rater[self.reader] - formula(*(of_rater[:, self.reader] - of_reading))
+        by_story = _sums(self.story_read[:, None], by_reading, np.arange(cells), cells)
+        lost = [by_story, by_rater, by_reading] if self.over_raters else [by_story]
+        return _without_each(lost, whole=by_rater.sum(axis=0))
+
+
+def _sums(unit: np.ndarray, values: Any, cell: Any, cells: int) -> np.ndarray:
+    place, values = np.broadcast_arrays(unit * cells + np.asarray(cell), np.asarray(values, float))
+    size = (unit.max(initial=0) + 1) * cells
+    return np.bincount(place.ravel(), values.ravel(), size).reshape(-1, cells).astype(float)
+
+
+def _without_each(lost: list[np.ndarray], whole: np.ndarray | None = None) -> np.ndarray:
+    whole = lost[0].sum(axis=0) if whole is None else whole
+    return whole - np.vstack([np.zeros_like(whole), *lost])
+
+
+class Estimate(NamedTuple):
+    replicates: np.ndarray  # the first is from all the data
+    jackknife: Jackknife
+    least_se: float = 0
 
     @property
-    def means(self) -> pd.DataFrame:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            counts = self.counts.to_numpy()
-            means = np.where(counts > 0, self.sums.to_numpy() / counts, np.nan)
-        return pd.DataFrame(means, self.sums.index, self.sums.columns)
+    def value(self) -> float:
+        return float(self.replicates[0])
 
 
-def leave_one_out(
-    data: pd.DataFrame, value: str, by: str | list[str], raters: bool = False
-) -> Cells:
-    """Totals of `value` in the cells `by`, without each story and, if asked, each rater."""
-    cell, columns = _cells(data, by)
-    values = data[value].to_numpy(float)
-    index = [WHOLE]
-    sums: list[np.ndarray] = []
-    counts: list[np.ndarray] = []
-    units = {"story": "story"}
-    if raters and data["rater"].nunique() > 1:
-        units["rater"] = f"rater of {data['panel'].iloc[0]}"
-    for column, label in units.items():
-        unit, names = pd.factorize(data[column], sort=True)
-        index += [(label, str(name)) for name in names.tolist()]
-        shape = (len(names), len(columns))
-        for totals, weights in [(sums, values), (counts, None)]:
-            own = np.bincount(unit * shape[1] + cell, weights, np.prod(shape)).reshape(shape)
-            totals += [] if totals else [own.sum(axis=0, keepdims=True)]
-            totals.append(totals[0] - own)
-    rows = pd.MultiIndex.from_tuples(index, names=["without", "name"])
-    return Cells(*(pd.DataFrame(np.vstack(totals), rows, columns) for totals in (sums, counts)))
+class Ratio(NamedTuple):
+    numerator: Estimate
+    denominator: Estimate
 
 
-def _cells(data: pd.DataFrame, by: str | list[str]) -> tuple[np.ndarray, pd.Index]:
-    """Each row's cell, and the cells in order: as from `groupby`, which costs far more."""
-    names = [by] if isinstance(by, str) else by
-    codes, levels = zip(*(pd.factorize(data[name], sort=True) for name in names), strict=True)
-    shape = [max(len(level), 1) for level in levels]
-    used, cell = np.unique(np.ravel_multi_index(codes, shape), return_inverse=True)
-    if len(names) == 1:
-        return cell, levels[0].rename(names[0])
-    return cell, pd.MultiIndex(
-        levels, np.unravel_index(used, shape), names=names, verify_integrity=False
-    )
+def refit(rows: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> Estimate:
+    """Replicates over stories of a statistic that is no formula of totals."""
+    without = [statistic(rows[rows["story"] != story]) for story in rows["story"].unique()]
+    return Estimate(np.array([statistic(rows), *without]), Jackknife(rows))
 
 
-def _gaps(a: pd.Series, b: pd.Series) -> dict[tuple[str, str], float]:
-    # Dictionaries, since aligning two indexes costs more than the test, thousands of times a run.
-    x, y = (dict(zip(s.index.to_numpy(), s.to_numpy(float).tolist(), strict=True)) for s in (a, b))
-    return {u: x[u if u in x else WHOLE] - y[u if u in y else WHOLE] for u in x | y}
+class _Errors:
+    """How several estimates vary together. A story leaves all at once, and a rater only its own."""
+
+    def __init__(self, *estimates: Estimate) -> None:
+        self.values = np.array([each.value for each in estimates])
+        self.least = np.array([each.least_se for each in estimates])
+        jackknives = dict.fromkeys(each.jackknife for each in estimates)
+        with np.errstate(invalid="ignore"):  # a replicate may be infinite
+            samples = [_without_stories(estimates)]
+            self.noise = np.zeros((len(estimates), len(estimates)))
+            for own in jackknives:
+                if own.over_raters and len(own.stories) > 1:
+                    moves = _moves(own, estimates)
+                    samples.append(moves[: own.n_raters])
+                    self.noise += _noise(own, moves[own.n_raters :])
+            # The first is over stories, and each other over one panel's raters.
+            self.covariances = np.array([_covariance(sample) for sample in samples])
+        self.degrees = np.array([len(sample) - 1 for sample in samples])
+
+    def test(self, weights: np.ndarray) -> Test:
+        """The t test of a weighted sum of the estimates."""
+        estimate = self.values @ weights
+        parts = self.covariances @ weights @ weights
+        of_raters = np.maximum(parts[1:].sum() - self.noise @ weights @ weights, 0)
+        se = np.sqrt(np.maximum(parts[0] + of_raters, self.least**2 @ weights**2))
+        parts[0] += TINY**2  # so that the stories give the degrees where nothing varies
+        df = parts.sum() ** 2 / (parts**2 / self.degrees).sum()
+        margin = se * stdtrit(df, 0.975)
+        return {
+            "estimate": estimate,
+            "se": se,
+            "df": df,
+            "ci_low": estimate - margin,
+            "ci_high": estimate + margin,
+            "p": 2 * stdtr(df, -abs(estimate) / se) if se > TINY else np.nan,
+        }
+
+    def fieller(self, numerator: np.ndarray, denominator: np.ndarray) -> Test:
+        """The ratio of two weighted sums, with Fieller's interval.
+
+        That is every r for which the test finds numerator − r × denominator to be near enough to
+        zero. If the denominator itself might be zero, there is no bound, and so no ratio.
+        """
+        if not is_clear(self.test(denominator)):
+            return dict.fromkeys(["estimate", *TEST], np.nan)
+
+        # With r as the tangent of an angle, the search is between finite ends.
+        def beyond(angle: float) -> float:
+            test = self.test(np.cos(angle) * numerator - np.sin(angle) * denominator)
+            return max(test["ci_low"], -test["ci_high"]) - TINY
+
+        divisor = self.values @ denominator
+        ratio = self.values @ numerator / divisor
+        return self.test(numerator) | {
+            "estimate": ratio,
+            "se": self.test((numerator - ratio * denominator) / divisor)["se"],
+            "ci_low": np.tan(brentq(beyond, -np.pi / 2, np.arctan(ratio))),
+            "ci_high": np.tan(brentq(beyond, np.arctan(ratio), np.pi / 2)),
+        }
 
 
-def difference(a: pd.Series, b: pd.Series) -> pd.Series:
-    """Replicates of a − b. A story leaves both together; a rater leaves only the own panel."""
-    return pd.Series(_gaps(a, b))
+def _covariance(replicates: np.ndarray) -> np.ndarray:
+    """The jackknife's covariance of the columns."""
+    n = len(replicates)
+    centred = replicates - replicates.mean(axis=0)
+    return centred.T @ centred * (n - 1) / n
 
 
-def summarise(replicates: pd.Series, least_se: float = 0) -> dict[str, float]:
-    """The estimate with its standard error, 95% interval and two-sided p against zero."""
-    return _summary(replicates.index.to_numpy(), replicates.to_numpy(float), least_se)
+def _without_stories(estimates: tuple[Estimate, ...]) -> np.ndarray:
+    """The replicates over stories, a column for each estimate. Too few give missing ones."""
+    without = [dict(zip(e.jackknife.stories, e.replicates[1:], strict=False)) for e in estimates]
+    stories = sorted(set().union(*without))
+    if len(stories) < FEWEST_STORIES:
+        return np.full((FEWEST_STORIES, len(estimates)), np.nan)
+    columns = []
+    for own, each in zip(without, estimates, strict=True):
+        # Leaving out a story that a panel never read leaves its estimate as it is.
+        columns.append([own.get(story, each.value) for story in stories])
+    return np.array(columns).T
 
 
-def gap_test(a: pd.Series, b: pd.Series, least_se: float = 0) -> dict[str, float]:
-    gaps = _gaps(a, b)
-    return _summary(gaps, np.fromiter(gaps.values(), float), least_se)
+def _moves(own: Jackknife, estimates: tuple[Estimate, ...]) -> np.ndarray:
+    """How far each estimate moves without each of one panel's raters, and then readings."""
+    moves = np.zeros((own.n_raters + len(own.reader), len(estimates)))
+    for column, each in enumerate(estimates):
+        if each.jackknife is own:
+            moves[:, column] = each.replicates[1 + len(own.stories) :] - each.value
+    return moves
 
 
-def _summary(units: Iterable[tuple], values: np.ndarray, least_se: float) -> dict[str, float]:
-    rows: dict[str, list[int]] = {"story": []}
-    for row, (without, _) in enumerate(units):
-        rows.setdefault(without, []).append(row)
-    groups = [values[own] for without, own in rows.items() if without != WHOLE[0]]
-    if len(groups[0]) < FEWEST_STORIES or not np.isfinite(values).all():
-        return {"estimate": values[0]} | dict.fromkeys(TEST, np.nan)
-    return {name: float(value) for name, value in t_test(values[0], groups, least_se).items()}
+def _noise(own: Jackknife, moves: np.ndarray) -> np.ndarray:
+    """The covariance that both jackknives count, from the moves without each reading.
 
-
-def t_test(estimate: np.ndarray, groups: list[np.ndarray], least_se: float = 0) -> dict[str, Any]:
-    """Test estimates from their replicates, which run along each group's last axis, stories first.
-
-    Variances over stories and over raters add. The t distribution has stories − 1 degrees of
-    freedom, or Satterthwaite's fewer when a handful of raters makes up much of the variance.
+    It is the interaction's mean square in the table of stories by raters, whose gaps are zeros.
     """
-    parts = [((g.shape[-1] - 1) * g.var(axis=-1), g.shape[-1] - 1) for g in groups]
-    variance = sum(part for part, _ in parts)
-    se = np.maximum(np.sqrt(variance), least_se)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        df = np.fmin(parts[0][1], variance**2 / sum(part**2 / n for part, n in parts))
-        p = np.where(se > 1e-10, 2 * stdtr(df, -abs(estimate) / se), np.nan)
-    margin = se * stdtrit(df, 0.975)
-    interval = {"ci_low": estimate - margin, "ci_high": estimate + margin}
-    return {"estimate": estimate, "se": se, "df": df, **interval, "p": p}
+    stories, raters, k = len(own.stories), own.n_raters, moves.shape[1]
+    by_story = _sums(own.story_read[:, None], moves, np.arange(k), k)
+    by_rater = _sums(own.reader[:, None], moves, np.arange(k), k)
+    total, size = moves.sum(axis=0), stories * raters
+    squares = moves.T @ moves + np.outer(total, total) / size
+    squares -= by_story.T @ by_story / raters + by_rater.T @ by_rater / stories
+    mean_square = squares / ((stories - 1) * (raters - 1))
+    return mean_square * (size - 1) ** 2 / size  # a move is a deviation over size − 1
 
 
-def refit(data: pd.DataFrame, statistic: Callable[[pd.DataFrame], float]) -> pd.Series:
-    """Replicates over stories of a statistic that is no formula of cell means."""
-    without = {("story", s): statistic(data[data["story"] != s]) for s in data["story"].unique()}
-    return pd.Series({WHOLE: statistic(data)} | without)
+def is_clear(test: Test) -> bool:
+    """Whether there is an interval, and zero lies outside it."""
+    return bool(test["ci_low"] > TINY or test["ci_high"] < -TINY)
+
+
+def summarise(quantity: Estimate | Ratio) -> Test:
+    """The `estimate` with its standard error, 95% interval and two-sided p against zero."""
+    if isinstance(quantity, Ratio):
+        return _Errors(*quantity).fieller(*np.eye(2))
+    return _Errors(quantity).test(np.ones(1))
+
+
+def with_interval(name: str, test: Test) -> Test:
+    """An estimate and its interval, as the three columns of a table."""
+    return {name: test["estimate"], f"{name}_low": test["ci_low"], f"{name}_high": test["ci_high"]}
+
+
+def gap[Quantity: (Estimate, Ratio)](first: Quantity, second: Quantity) -> Test:
+    """The same for the `difference`, first − second."""
+    if isinstance(first, Ratio):
+        test = _gap_of_ratios(first, second)
+    else:
+        test = _Errors(first, second).test(np.array([1, -1]))
+    return {"difference": test.pop("estimate")} | test
+
+
+def _gap_of_ratios(first: Ratio, second: Ratio) -> Test:
+    """Fieller's method for a difference between two ratios, whose denominators are clear.
+
+    Each trial value of the difference is tested with the variance that it implies. To reach that
+    value, each ratio moves in proportion to its own variance. So against a ratio that is known
+    exactly, the interval is the other's own.
+    """
+    errors = _Errors(*first, *second)
+    ratios, deviations, divisors = [], [], []
+    for top, bottom in np.eye(4).reshape(2, 2, 4):
+        divisor = errors.values @ bottom
+        ratios.append(errors.values @ top / divisor)
+        deviations.append((top - ratios[-1] * bottom) / divisor)
+        divisors.append(bottom / divisor)
+    variances = [errors.test(deviation)["se"] ** 2 + TINY**2 for deviation in deviations]
+    denominator = np.average(divisors, axis=0, weights=variances)
+    numerator = deviations[0] - deviations[1] + (ratios[0] - ratios[1]) * denominator
+    return errors.fieller(numerator, denominator)

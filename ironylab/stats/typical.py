@@ -8,51 +8,52 @@ otherwise raters are taken to vary normally. A pooled probit is then the typical
 
 import numpy as np
 import pandas as pd
-from scipy.optimize.elementwise import find_root
 from scipy.special import ndtr, ndtri, owens_t
 
 from ironylab.stats.formulas import rate
+from ironylab.stats.jackknife import TINY, Jackknife
 
 MANY_TRIALS, FEW_RATERS = 40, 5
 HIGHEST = 0.9  # a ρ that stands for an SD of 3 between raters
 
 
-def typical_rates(rows: pd.DataFrame, correction: str, raters: bool) -> np.ndarray:
-    """The rates where `signal` is true and where it is false, in the order of `leave_one_out`."""
-    rater, story = (pd.factorize(rows[name], sort=True)[0] for name in ["rater", "story"])
-    cell = np.where(rows["signal"], 0, 1), story, rater
+def typical_rates(rows: pd.DataFrame, jackknife: Jackknife, correction: str) -> np.ndarray:
+    """For each replicate, the rate where `signal` is false and where it is true."""
+    yes, side = rows["yes"].to_numpy(float), rows["signal"].to_numpy(int)
+    trials_each = [np.bincount(jackknife.rater, side == which) for which in (0, 1)]
 
-    def totals(values: np.ndarray | float) -> np.ndarray:
-        """By side, replicate and rater: of all the stories, and then without each."""
-        each = np.zeros((2, story.max() + 1, rater.max() + 1))
-        np.add.at(each, cell, values)
-        whole = each.sum(axis=1, keepdims=True)
-        return np.concatenate([whole, whole - each], axis=1)
+    def own_probit(said_yes: np.ndarray, n: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(ndtri(rate(said_yes, n, correction)))
 
-    def over_raters(values: np.ndarray) -> np.ndarray:
-        """Sums by side and replicate, to which those without each rater are added."""
-        sums = values.sum(axis=-1)
-        return np.hstack([sums, sums[:, :1] - values[:, 0]]) if raters else sums
+    if jackknife.n_raters < FEW_RATERS or np.median(trials_each, axis=1).min() >= MANY_TRIALS:
+        probits = jackknife.total_over_raters(own_probit, [yes, 1], side, 2)
+        raters = jackknife.total_over_raters(np.sign, [1], side, 2)
+        return ndtr(probits / np.where(raters > 0, raters, np.nan))
 
-    answers = rows["yes"].to_numpy(float)
-    yes, n = totals(answers), totals(1.0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        if rater.max() + 1 < FEW_RATERS or np.median(n[:, 0], axis=1).min() >= MANY_TRIALS:
-            own = ndtri(rate(yes, n, correction))
-            return ndtr(over_raters(np.nan_to_num(own)) / over_raters(1.0 * (n > 0)))
-        probits = ndtri(rate(over_raters(yes), over_raters(n), correction))
-    residuals = answers - rows.groupby("condition")["yes"].transform("mean").to_numpy()
-    products = over_raters(totals(residuals) ** 2 - totals(residuals**2)).sum(axis=0)
-    return ndtr(probits / np.sqrt(1 - _correlation(probits, over_raters(n * (n - 1)), products)))
+    pooled = ndtri(rate(jackknife.totals(yes, side, 2), jackknife.totals(1, side, 2), correction))
+    condition = pd.factorize(rows["condition"])[0]
+    residuals = yes - (np.bincount(condition, yes) / np.bincount(condition))[condition]
+    pairs = jackknife.total_over_raters(lambda n: n * (n - 1), [1], side, 2)
+    products = jackknife.total_over_raters(
+        lambda total, squares: total**2 - squares, [residuals, residuals**2], side, 2
+    )
+    rho = _correlation(pooled, pairs, products.sum(axis=1, keepdims=True))
+    return ndtr(pooled / np.sqrt(1 - rho))
 
 
-def _correlation(probits: np.ndarray, pairs: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """The ρ at which so many pairs of answers would be expected to covary by `products` in all."""
+def _correlation(z: np.ndarray, pairs: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """The ρ at which so many pairs of answers would be expected to covary by `products` in all.
 
-    def excess(rho: np.ndarray, seen: np.ndarray, *sides: np.ndarray) -> np.ndarray:
-        z, n = np.array(sides[:2]), np.array(sides[2:])
-        both_yes = ndtr(z) - 2 * owens_t(z, np.sqrt((1 - rho) / (1 + rho)))
-        return (n * (both_yes - ndtr(z) ** 2)).sum(axis=0) - seen
-
-    found = find_root(excess, (0.0, HIGHEST), args=(products, *probits, *pairs))
-    return np.where(products > 1e-9, np.where(found.success, found.x, HIGHEST), 0.0)
+    Newton's method, since the slope has a closed form and there are thousands of replicates.
+    """
+    rho, yes = np.full_like(products, HIGHEST / 2), ndtr(z)
+    for _ in range(20):
+        both_yes = yes - 2 * owens_t(z, np.sqrt((1 - rho) / (1 + rho)))
+        density = np.exp(-(z**2) / (1 + rho)) / (2 * np.pi * np.sqrt(1 - rho**2))
+        expected = (pairs * (both_yes - yes**2)).sum(axis=1, keepdims=True)
+        slope = (pairs * density).sum(axis=1, keepdims=True) + TINY
+        # With no pair of answers by one rater, nothing is corrected.
+        before, rho = rho, np.clip(rho + (products - expected - TINY) / slope, 0, HIGHEST)
+        if not (abs(rho - before) > 1e-6).any():
+            break
+    return rho

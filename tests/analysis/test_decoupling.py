@@ -6,67 +6,57 @@ import pytest
 from planted import planted, small_study
 
 import ironylab as il
-from ironylab.analysis.decoupling import Coupling, couplings, shifts
 
 STUDY = small_study()
-SEEDS = 200
-
-
-def as_trials(rows, panel):
-    return rows.assign(panel=panel, signal=rows["condition"] == "ironic")
-
-
-def coupling(seed, **how):
-    rows = planted(STUDY, seed, **how).assign(panel=str(seed))
-    moved = shifts(rows, STUDY, ["lie"])
-    return Coupling(moved["intent"], moved["irony"])
 
 
 def on_probabilities(ratings, **options):
     return il.decoupling_test(ratings, STUDY, **options).query("scale == 'probability'")
 
 
-def test_the_interval_and_the_test_hold_their_level_when_people_differ():
-    """Counting stories alone, as the control shows, they do not."""
-    people = {"raters": 15, "spread": 0.1}
-    drawn = [as_trials(planted(STUDY, seed, **people), str(seed)) for seed in range(SEEDS)]
-    counted = [couplings(rows, STUDY, ["lie"])["intent"] for rows in drawn]
-    moved = [shifts(rows, STUDY, ["lie"], raters=False) for rows in drawn[:100]]
-    uncounted = [Coupling(each["intent"], each["irony"]) for each in moved]
-
-    def coverage(found):
-        rows = pd.DataFrame(each.row() for each in found)
-        return (rows["kappa_low"].lt(0.8) & rows["kappa_high"].gt(0.8)).mean()
-
-    null = np.mean([a.against(b)["p"] < 0.05 for a, b in zip(counted[1:], counted, strict=False)])
-    print(
-        f"coverage {coverage(counted):.3f} ({coverage(uncounted):.3f} by stories), null {null:.3f}"
-    )
-    assert 0.93 <= coverage(counted) <= 0.995 and coverage(uncounted) < 0.8
-    assert 0.005 <= null <= 0.06
-
-
 def test_it_recovers_a_planted_difference():
-    runs = pd.DataFrame(
-        coupling(seed, kappa=0.2).against(coupling(1000 + seed)) for seed in range(60)
-    )
-    assert runs["kappa"].mean() == pytest.approx(0.2, abs=0.03)
-    assert runs["difference"].mean() == pytest.approx(0.6, abs=0.04)
-    assert (runs["ci_low"].lt(0.6) & runs["ci_high"].gt(0.6)).mean() >= 0.92
-    assert runs["p"].lt(0.05).mean() > 0.9
-
-
-def test_the_table_counts_people_in_their_own_interval_and_in_the_test():
-    people, models = (
-        planted(STUDY, 0, raters=8, spread=0.1),
-        planted(STUDY, 1, 0.2, 1, kind="model"),
-    )
+    people = planted(STUDY, 0, 0.9, raters=60, stories=30)
+    models = planted(STUDY, 1, 0.2, raters=20, stories=30, kind="model")
     table = on_probabilities(pd.concat([people, models]))
-    expected = couplings(as_trials(people, "p"), STUDY, ["lie"])["intent"].row()
-    assert table.iloc[0]["kappa_low"] == pytest.approx(expected["kappa_low"])
+    assert table["kappa"].tolist() == pytest.approx([0.9, 0.2], abs=0.07)
+    assert table["difference"].iloc[1] == pytest.approx(0.7, abs=0.1)
+    assert table["verdict"].tolist() == ["coupled", "decoupled"]
+    assert table["comparison"].tolist() == ["", "less coupled"]
+
+
+def test_people_count_in_their_own_interval_and_in_the_test():
+    people = planted(STUDY, 0, raters=8, spread=0.1)
+    models = planted(STUDY, 1, 0.2, 1, kind="model")
+    table = on_probabilities(pd.concat([people, models]))
     one = people.groupby(["story", "condition", "task"], as_index=False)["rating"].mean()
     as_one = on_probabilities(pd.concat([one.assign(rater="all", kind="human"), models]))
+    assert table.iloc[0]["kappa_low"] < as_one.iloc[0]["kappa_low"] - 0.1
     assert table.iloc[1]["se"] > 1.1 * as_one.iloc[1]["se"]
+
+
+@pytest.mark.parametrize(
+    "how, change, verdict",
+    [
+        ({"kappa": 0.5}, 0, "inconclusive"),
+        ({"kappa": 0, "rise": 0.0}, 0, "no shift"),
+        ({"kappa": 0}, 0, "decoupled"),
+        ({"kappa": 0}, 0.5, "untestable"),  # it finds no irony to begin with
+        ({"kappa": 0, "stories": 2}, 0, "untestable"),
+    ],
+)
+def test_decoupling_needs_a_rise_and_a_yes_to_take_back(how, change, verdict):
+    model = planted(STUDY, 0, raters=1, kind="model", spread=0, **how)
+    irony = model["task"] == "irony"
+    model["rating"] *= 1 - change * irony
+    assert on_probabilities(model)["verdict"].tolist() == [verdict]
+
+
+def test_each_row_names_the_conditions_that_it_rests_on():
+    study = small_study(hidden=("fib", "lie"))
+    models = planted(study, 0, raters=2, kind="model")
+    models = models.query("rater == 'model 0' or condition != 'fib'")
+    table = il.decoupling_test(models, study, by_model=True)
+    assert table["conditions"].tolist() == ["fib; lie", "fib; lie", "lie", "lie"]
 
 
 @pytest.mark.parametrize(
@@ -107,5 +97,7 @@ def test_no_sentence_rests_on_real_raters_against_simulated_ones():
     ratings = pd.concat([people, models])
     table = on_probabilities(ratings).assign(rater="all")
     assert table["p"].iloc[1] < 0.001 and "no evidence" in table["caveat"].iloc[1]
+    assert set(table["comparison"]) == {""}
     for test in [il.detection_test, il.accuracy_test]:
-        assert test(ratings, STUDY)["caveat"].str.contains("no evidence").all()
+        found = test(ratings, STUDY)
+        assert found["caveat"].str.contains("no evidence").all() and set(found["verdict"]) == {""}

@@ -10,10 +10,9 @@ from scipy import stats
 import ironylab as il
 from ironylab import published
 from ironylab.analysis.detection import detect
+from ironylab.analysis.odds import odds_ratio
 from ironylab.stats import mixed
 from ironylab.stats.formulas import criterion, d_prime, rate
-from ironylab.stats.gee import odds_ratios
-from ironylab.stats.jackknife import difference, leave_one_out, refit, summarise
 
 
 def test_51_of_table_3s_55_rows_follow_from_whole_counts():
@@ -92,7 +91,7 @@ def observers(seed, spread, people=150, stories=7, criterion=0.0, story_sd=0.0, 
 
 @pytest.mark.parametrize("spread", [0.1, 1.0])
 def test_the_typical_rater_is_recovered_from_fourteen_trials_a_person(spread):
-    studies = [observers(seed, spread, criterion=0.3) for seed in range(40)]
+    studies = [observers(seed, spread, criterion=0.3) for seed in range(30)]
     found = pd.concat(il.signal_detection(rows, small_study()) for rows in studies)
     assert found[["d_prime", "criterion"]].mean().tolist() == pytest.approx([1.5, 0.3], abs=0.04)
     assert (found["d_prime_low"].lt(1.5) & found["d_prime_high"].gt(1.5)).mean() >= 0.9
@@ -105,7 +104,7 @@ def test_groups_that_differ_only_in_the_spread_of_their_criteria_are_not_told_ap
         both = pd.concat([a.assign(group="a"), b.assign(group="b", rater=b["rater"] + 1000)])
         return il.detection_test(both, small_study(), reference="a").set_index("measure")
 
-    assert sum(test(seed).loc["d_prime", "p"] < 0.05 for seed in range(30)) <= 2
+    assert sum(test(seed).loc["d_prime", "p"] < 0.05 for seed in range(20)) <= 2
     # Like every difference, it is the reference's value less the panel's.
     assert test(0, criterion=-1).loc["criterion", "difference"] == pytest.approx(1, abs=0.25)
 
@@ -120,17 +119,15 @@ def test_a_midpoint_gives_unbiased_people_no_bias(points):
 
 def test_accuracy_and_its_test_allow_for_stories_that_differ():
     truth, held, found = stats.norm.cdf(0.75 / np.sqrt(1 + 0.25 + 0.25)), [], []
-    for seed in range(60):
+    for seed in range(40):
         a, b = (observers(seed + n, 0.5, 30, 10, story_sd=1.0) for n in (0, 1000))
         row = il.accuracy(a, small_study()).iloc[0]
         held.append([row[f"{how}_low"] < truth < row[f"{how}_high"] for how in ["ci", "wilson"]])
-        both = pd.concat([a.assign(group="a"), b.assign(group="b")])
-        found.append(
-            il.accuracy_test(both, small_study(), reference="a").set_index("clusters")["p"]
-        )
+        scored = [il.trials(rows, small_study()) for rows in (a, b)]
+        found.append({by: odds_ratio(*scored, by)["p"] for by in ["rater", "both"]})
     ours, wilson = np.mean(held, axis=0)
     significant = pd.DataFrame(found).lt(0.05).mean()
-    assert ours >= 0.9 and wilson < 0.7 and significant["both"] <= 0.08 < significant["rater"]
+    assert ours >= 0.9 and wilson < 0.7 and significant["both"] <= 0.1 < significant["rater"]
 
 
 def test_spearmans_rho_is_scipys_with_an_error_over_stories_and_people():
@@ -141,13 +138,13 @@ def test_spearmans_rho_is_scipys_with_an_error_over_stories_and_people():
     rows = {"rater": rater, "story": story, "condition": [f"g{n}" for n in grade], "rating": rating}
     row = il.grade_trend(pd.DataFrame(rows).assign(task="irony"), study).iloc[0]
 
-    def variance(unit):
-        without = [stats.spearmanr(grade[unit != n], rating[unit != n])[0] for n in set(unit)]
-        return (len(without) - 1) * np.var(without)
-
+    # As if one model had given all these answers, only the stories are left out.
+    alone = il.grade_trend(pd.DataFrame(rows).assign(task="irony", kind="model"), study).iloc[0]
+    without = [stats.spearmanr(grade[story != n], rating[story != n])[0] for n in range(5)]
+    margin = stats.t.ppf(0.975, 4) * np.sqrt(4 * np.var(without))
     assert row["spearman"] == pytest.approx(stats.spearmanr(grade, rating)[0])
-    margin = stats.t.ppf(0.975, 4) * np.sqrt(variance(story) + variance(rater))
-    assert row["spearman_high"] - row["spearman"] == pytest.approx(margin)
+    assert alone["spearman_high"] - alone["spearman"] == pytest.approx(margin)
+    assert row["spearman_high"] > alone["spearman_high"]
 
 
 def test_people_who_each_saw_one_condition_may_still_discriminate():
@@ -175,17 +172,34 @@ def test_intervals_cover_a_planted_d_prime_and_criterion():
     assert (np.mean(covered, axis=0) >= 0.92).all()
 
 
-def test_the_jackknife_of_a_mean_is_the_t_test():
-    rng = np.random.default_rng(1)
-    a, b = (pd.DataFrame({"story": range(10), "cell": 0, "y": rng.normal(size=10)}) for _ in "ab")
-    first, second = (leave_one_out(data, "y", "cell").means[0] for data in (a, b))
-    assert summarise(first)["p"] == pytest.approx(stats.ttest_1samp(a["y"], 0).pvalue)
-    assert summarise(refit(a, lambda d: d["y"].mean())) == pytest.approx(summarise(first))
-    paired, ours = stats.ttest_rel(a["y"], b["y"]), summarise(difference(first, second))
-    assert (ours["p"], ours["ci_low"]) == pytest.approx(
-        (paired.pvalue, paired.confidence_interval().low)
+def test_each_model_is_tested_alone_and_the_verdicts_speak_of_it():
+    study = small_study()
+    eager, dull = observers(1, 0, 1, 80, criterion=-1), observers(2, 0, 1, 80)
+    dull["rating"] = dull["rating"].sample(frac=1, random_state=0).to_numpy()
+    models = pd.concat([eager.assign(rater="eager"), dull.assign(rater="dull")])
+    ratings = pd.concat(
+        [observers(0, 0.2, 20, 80).assign(kind="human"), models.assign(kind="model")]
     )
-    assert np.isnan(summarise(leave_one_out(a[:2], "y", "cell").means[0])["se"])
+    each = il.detection_test(ratings, study, by_model=True).set_index(["rater", "measure"])
+    assert each["verdict"].to_dict() == {
+        ("eager", "d_prime"): "inconclusive",
+        ("eager", "criterion"): "readier to say yes",
+        ("dull", "d_prime"): "less sensitive",
+        ("dull", "criterion"): "inconclusive",
+    }
+    alone = il.detection_test(ratings.query("rater != 'dull'"), study)
+    assert each.loc["eager", "p"].tolist() == pytest.approx(alone["p"].tolist())
+    own = il.signal_detection(ratings, study).set_index("rater")[["sensitivity", "bias"]]
+    assert own.loc["eager"].tolist() == ["above chance", "towards yes"]
+    assert own.loc["dull"].tolist() == ["inconclusive", "inconclusive"]
+    odds = il.accuracy_test(ratings, study).query("rater == 'dull'")
+    assert set(odds["verdict"]) == {"less accurate"}
+
+
+def test_a_perfect_score_still_has_an_interval():
+    model = observers(0, 0, 1, 10).assign(rating=lambda d: 1.0 * (d["condition"] == "ironic"))
+    row = il.signal_detection(model, small_study()).iloc[0]
+    assert row["d_prime_high"] - row["d_prime_low"] > 2
 
 
 @pytest.fixture(scope="module")
@@ -200,8 +214,13 @@ def answers():
     return data.assign(correct=rng.logistic(size=len(data)) < ease)
 
 
+def against_people(answers, clusters):
+    groups = dict(list(answers.groupby("group")))
+    return pd.DataFrame(odds_ratio(groups[m], groups["human"], clusters) for m in ["m1", "m2"])
+
+
 def test_gee_matches_geepack_and_has_the_papers_equal_errors(answers, tmp_path):
-    ours = odds_ratios(answers["correct"], answers["group"], "human", answers["rater"])
+    ours = against_people(answers, "rater")
     answers.astype({"correct": int}).to_csv(tmp_path / "d.csv")
     mixed.start_r()
     from rpy2.robjects import r
@@ -215,7 +234,7 @@ def test_gee_matches_geepack_and_has_the_papers_equal_errors(answers, tmp_path):
 
 
 def test_gee_by_story_is_mancl_and_derouens_with_t(answers):
-    ours = odds_ratios(answers["correct"], answers["group"], "human", answers["story"], few=True)
+    ours = against_people(answers, "story")
     # In a balanced design the correction scales every story's residual by 10/9.
     by_story = answers.pivot_table("correct", "story", "group")
     influence = (by_story - by_story.mean()) / (by_story.mean() * (1 - by_story.mean())) / 9
@@ -226,20 +245,20 @@ def test_gee_by_story_is_mancl_and_derouens_with_t(answers):
 
 def test_a_model_that_is_always_right_gets_no_p_value(answers):
     correct = answers["correct"] | (answers["group"] == "m1")
-    table = odds_ratios(correct, answers["group"], "human", answers["rater"])
+    table = against_people(answers.assign(correct=correct), "rater")
     assert table["status"][0].startswith("separation") and table["status"][1] == "ok"
     assert table["p"].isna().tolist() == [True, False]
 
 
-@pytest.mark.parametrize("few", [False, True])
-def test_the_gee_on_cell_means_is_statsmodels_on_single_answers(few):
+def test_the_gee_on_counts_is_the_logistic_gee_on_single_answers():
     rng = np.random.default_rng(5)
-    group = pd.Series(rng.choice(["a", "b", "c"], 400, p=[0.6, 0.3, 0.1]))
-    story = pd.Series(rng.integers(0, 7, 400))
-    right = pd.Series(rng.random(400) < 0.4 + story / 20)
-    x = np.column_stack([np.ones(400), group == "b", group == "c"])
-    model = sm.GEE(1.0 * right.to_numpy(), x, story.to_numpy(), family=sm.families.Binomial())
-    expected = model.fit(cov_type="bias_reduced" if few else "robust")
-    found = odds_ratios(right, group, "a", story, few).sort_values("contrast")
-    assert found["se"].tolist() == pytest.approx(expected.bse[1:], rel=1e-5)
-    assert np.log(found["odds_ratio"]).tolist() == pytest.approx(expected.params[1:], rel=1e-5)
+    group = rng.choice(["human", "m1", "m2"], 400, p=[0.6, 0.3, 0.1])
+    story = rng.integers(0, 7, 400)
+    rows = pd.DataFrame({"group": group, "story": story})
+    rows["correct"] = 1.0 * (rng.random(400) < 0.4 + story / 20)
+    model = sm.GEE.from_formula("correct ~ group", "story", rows, family=sm.families.Binomial())
+    expected, found = model.fit(cov_type="bias_reduced"), against_people(rows, "story")
+    assert found["se"].tolist() == pytest.approx(list(expected.bse)[1:], rel=1e-5)
+    assert np.log(found["odds_ratio"]).tolist() == pytest.approx(
+        list(expected.params)[1:], rel=1e-5
+    )

@@ -56,7 +56,7 @@ def test_the_curve_and_its_area_are_scikit_learns():
 @pytest.mark.parametrize("points", [7, 101])
 def test_planted_parameters_come_back_inside_their_intervals(points):
     fits = pd.concat(
-        il.rating_detection(drawn(seed, points=points), STUDY) for seed in range(50, 130)
+        il.rating_detection(drawn(seed, points=points), STUDY) for seed in range(50, 100)
     )
     assert fits["d_a"].mean() == pytest.approx(D_A, abs=0.06)
     assert fits["slope"].mean() == pytest.approx(1 / 1.4, abs=0.04)

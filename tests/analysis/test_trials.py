@@ -34,3 +34,24 @@ def test_no_repeats_value_stands_for_the_others(twice):
     assert merged["correct"].tolist() == [0.5] * 12
     assert merged[["slot", "seconds", "late"]].isna().all(axis=None)
     assert merged["room"].tolist() == [7] * 12
+
+
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+def test_a_users_columns_change_no_analysis():
+    ratings = pd.concat(
+        [
+            planted(STUDY, 0, raters=3, stories=3),
+            planted(STUDY, 1, raters=2, stories=3, kind="model"),
+        ]
+    )
+    names = ["answer", "contrast", "term", "repeated", "mean", "weight", "grade", "n", "no"]
+    theirs = ratings.assign(**dict.fromkeys(names, "mine"))
+    analyses = [il.accuracy, il.accuracy_test, il.signal_detection, il.detection_test]
+    analyses += [il.rating_detection, il.condition_means, il.decoupling_test, il.vectors]
+    analyses += [il.yes_shares, il.paired_test, il.agreement, il.influence]
+    for analysis in analyses:
+        pd.testing.assert_frame_equal(analysis(theirs, STUDY), analysis(ratings, STUDY))
+    assert il.trials(theirs, STUDY)[names].eq("mine").all(axis=None)
+    assert set(il.accuracy(theirs, STUDY, by="mean")["mean"]) == {"mine"}
+    with pytest.raises(il.StudyError, match="has a column n; rename yours"):
+        il.accuracy(theirs, STUDY, by="n")

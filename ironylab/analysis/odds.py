@@ -1,0 +1,88 @@
+"""One set of trials' odds of a right answer against another's, under three kinds of error."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit, stdtr, stdtrit
+from statsmodels.genmod.families import Poisson
+from statsmodels.genmod.generalized_estimating_equations import GEE
+from statsmodels.genmod.generalized_linear_model import GLM
+
+from ironylab.stats.formulas import is_extreme, rate
+from ironylab.stats.jackknife import FEWEST_STORIES, Estimate, Jackknife, gap
+
+
+def odds_ratio(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> dict[str, Any]:
+    """A row of `accuracy_test`. `clusters` is "rater" or "story" for a GEE, or "both"."""
+    for rows, whose in [(reference, " (reference group)"), (panel, "")]:
+        problem = _problem(rows, clusters)
+        if problem:
+            return {"clusters": clusters, "status": problem + whose}
+
+    if clusters == "both":
+        test = gap(_log_odds(panel), _log_odds(reference))
+        estimate, se, df = test["difference"], test["se"], test["df"]
+    else:
+        estimate, se, df = _gee(panel, reference, clusters)
+    row = {"clusters": clusters, "odds_ratio": np.exp(estimate)}
+    if not se > 1e-6:
+        return row | {"status": "no variation between clusters"}
+    margin = stdtrit(df, 0.975) * se
+    return row | {
+        "ci_low": np.exp(estimate - margin),
+        "ci_high": np.exp(estimate + margin),
+        "se": se,
+        "z": estimate / se,
+        "p": 2 * stdtr(df, -abs(estimate / se)),
+        "status": "ok",
+    }
+
+
+def _problem(rows: pd.DataFrame, clusters: str) -> str:
+    if rows.empty:
+        return "no ratings"
+    if clusters != "rater" and rows["story"].nunique() < FEWEST_STORIES:
+        return "too few stories"
+    return "separation: all right or all wrong" if rows["correct"].mean() in (0, 1) else ""
+
+
+def _log_odds(rows: pd.DataFrame) -> Estimate:
+    jackknife, side = Jackknife(rows, raters=True), rows["signal"].to_numpy(int)
+    right, n = jackknife.totals(rows["correct"], side, 2), jackknife.totals(1, side, 2)
+    extreme = is_extreme(right[0], n[0])
+    right, n = right.sum(axis=1), n.sum(axis=1)
+    shares = rate(right, n)
+    shares[0] = right[0] / n[0]  # only a replicate can be all right or all wrong
+    coin_flips = (right[0] * (1 - shares[0])) ** -0.5
+    return Estimate(logit(shares), jackknife, coin_flips if extreme else 0)
+
+
+def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> tuple[float, float, float]:
+    """The log odds ratio, its standard error and its degrees of freedom.
+
+    The logistic model is fitted in its log-linear form, to each cluster's counts of right and wrong
+    answers. The results are the same, and the time does not grow with the cube of a cluster's size.
+    """
+    sides = [rows.groupby(clusters)["correct"] for rows in (reference, panel)]
+    right = pd.concat([side.sum() for side in sides])
+    n = pd.concat([side.size() for side in sides])
+    counts, exposure = np.concatenate([right, n - right]), np.tile(n, 2)
+    is_right = np.repeat([1, 0], len(n))
+    in_panel = np.tile(np.arange(len(n)) >= sides[0].ngroups, 2)
+    terms = np.column_stack([np.ones(len(counts)), in_panel, is_right, in_panel * is_right])
+
+    # statsmodels warns of a perfect fit where no cluster differs, which the status reports.
+    with warnings.catch_warnings(action="ignore"):
+        if clusters == "story":
+            # Stories are few, so the errors are Mancl and DeRouen's and the test is a t test.
+            story, stories = pd.factorize(n.index)
+            model = GEE(counts, terms, np.tile(story, 2), family=Poisson(), exposure=exposure)
+            fit, df = model.fit(cov_type="bias_reduced"), len(stories) - 1
+        else:
+            # Under independence a GEE is this GLM, which is far quicker for many clusters.
+            raters = {"groups": np.tile(np.arange(len(n)), 2), "use_correction": False}
+            model = GLM(counts, terms, family=Poisson(), exposure=exposure)
+            fit, df = model.fit(cov_type="cluster", cov_kwds=raters), np.inf
+        return fit.params[-1], fit.bse[-1], df
