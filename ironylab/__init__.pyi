@@ -16,8 +16,8 @@ from .analysis.mixed import fit_model as fit_model
 from .analysis.mixed import mixed_model as mixed_model
 from .analysis.mixed_power import power as power
 from .analysis.paired import paired_test as paired_test
-from .analysis.power import gee_false_positives as gee_false_positives
-from .analysis.power import simulate_power as simulate_power
+from .analysis.panel_power import gee_false_positives as gee_false_positives
+from .analysis.panel_power import simulate_power as simulate_power
 from .analysis.robustness import alternative_keys as alternative_keys
 from .analysis.robustness import influence as influence
 from .analysis.robustness import specifications as specifications

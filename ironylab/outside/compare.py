@@ -7,7 +7,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from ironylab.analysis import detection
 from ironylab.stats.formulas import Correction
-from ironylab.stats.jackknife import TEST
+from ironylab.stats.jackknife import TEST, Estimate, gap
 
 ESTIMATES = [
     "d_prime",
@@ -81,7 +81,7 @@ def detection_gap(
     {'d_prime': 0.0, 'criterion': -1.35}
     """
 
-    def measures(rows: pd.DataFrame) -> dict[str, detection.Measure]:
+    def measures(rows: pd.DataFrame) -> dict[str, Estimate]:
         found = detection.measures(rows, correction, raters="rater" in rows)
         if same_rater and rows.groupby(["signal", "yes"]).ngroups == 4:
             return {name: measure._replace(least_se=0) for name, measure in found.items()}
@@ -90,7 +90,7 @@ def detection_gap(
     names, tests = pd.Index(["d_prime", "criterion"], name="measure"), []
     if detection.status_of(first) == detection.status_of(second) == "ok":
         a, b = measures(first), measures(second)
-        tests = [detection.gap(a[name], b[name]) for name in names]
+        tests = [gap(a[name], b[name]) for name in names]
     return pd.DataFrame(tests or None, names, ["difference", *TEST], dtype=float)
 
 

@@ -5,13 +5,12 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from ironylab.analysis import decoupling, detection
-from ironylab.analysis.detection import Measure
+from ironylab.analysis.paired import Measures, one_models_measures
 from ironylab.analysis.trials import trials
 from ironylab.errors import Note, Skipped
 from ironylab.llm.strategies import DIRECT, load_strategies
 from ironylab.llm.study_calls import replay
-from ironylab.stats.jackknife import leave_one_out, summarise
+from ironylab.stats.jackknife import gap, summarise
 from ironylab.study import Study
 
 COLUMNS = ["rater", "strategy", "measure", "estimate", "ci_low", "ci_high", "change", "p"]
@@ -89,10 +88,10 @@ def probe(ratings: pd.DataFrame, design: Study, threshold: float = 0.5) -> pd.Da
         for strategy, measures in found.items():
             for name, (measure, status) in measures.items():
                 row = {"rater": rater, "strategy": strategy, "measure": name, "status": status}
-                row |= summarise(*measure) | {"p": np.nan, "source": "collected"}
+                row |= summarise(measure) | {"p": np.nan, "source": "collected"}
                 direct, its_status = found[DIRECT].get(name, (measure, "absent"))
                 if strategy != DIRECT and status == its_status == "ok":
-                    test = detection.gap(measure, direct)
+                    test = gap(measure, direct)
                     row |= {"change": test["difference"], "p": test["p"]}
                 table.append(row)
     whole, ends = pd.DataFrame(table, columns=COLUMNS), ["ci_low", "ci_high"]
@@ -102,15 +101,7 @@ def probe(ratings: pd.DataFrame, design: Study, threshold: float = 0.5) -> pd.Da
     return whole.assign(label=[strategies[name].label for name in whole["strategy"]])
 
 
-def _measures(rows: pd.DataFrame, design: Study) -> dict[str, tuple[Measure, str]]:
-    judged, found = rows[rows["task"] == design.judgement], {}
-    if (status := detection.status_of(judged)) != detection.ONE_SIDED:
-        found = {name: (m, status) for name, m in detection.measures(judged, "half", False).items()}
-    said_yes = leave_one_out(judged, "yes", "task").means.iloc[:, 0]
-    if not design.main_component or not design.hidden:
-        return found | {"said_yes": (Measure(said_yes, 0), "ok")}
-    coupling = decoupling.couplings(rows, design, design.hidden)[design.main_component]
-    plain = {"delta_task": coupling.task, "delta_irony": coupling.judgement, "said_yes": said_yes}
-    found |= {name: (Measure(replicates, 0), "ok") for name, replicates in plain.items()}
-    kappa = coupling.kappa if coupling.defined else coupling.kappa * np.nan
-    return found | {"kappa": (Measure(kappa, 0), coupling.status)}
+def _measures(rows: pd.DataFrame, design: Study) -> Measures:
+    found = one_models_measures(rows, design)
+    wanted = ["d_prime", "criterion", "delta_task", "delta_irony", "said_yes", "kappa"]
+    return {name: found[name] for name in wanted if name in found}

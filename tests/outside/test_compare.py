@@ -28,9 +28,9 @@ def gap_in_criterion(answers):
 
 def test_the_gap_in_criterion_recovers_a_planted_one():
     rng = np.random.default_rng(0)
-    gaps = pd.DataFrame(gap_in_criterion(made_up_answers(rng, -0.5)) for _ in range(20))
+    gaps = pd.DataFrame(gap_in_criterion(made_up_answers(rng, -0.5)) for _ in range(60))
     assert gaps["difference"].mean() == pytest.approx(-0.5, abs=0.07)
-    assert ((gaps["ci_low"] < -0.5) & (gaps["ci_high"] > -0.5)).sum() >= 18
+    assert ((gaps["ci_low"] < -0.5) & (gaps["ci_high"] > -0.5)).mean() >= 0.9
 
 
 def test_a_model_that_always_says_yes_is_not_tested():
