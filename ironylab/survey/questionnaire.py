@@ -143,7 +143,7 @@ def main_study(
         places = rng.permutation(len(both))
         places[: len(items)].sort()  # the list keeps its own order
         mixed.append(pd.concat([practice, both.iloc[places.argsort()]]).assign(list=number))
-    papers_questions = set(design.tasks) >= set(PAPERS_TASKS)  # which our instructions explain
+    papers_questions = set(design.tasks) == set(PAPERS_TASKS)  # which our instructions explain
     if not papers_questions and words["instructions"] == _packaged(language)["instructions"]:
         told = [words["general_instructions"]]
         told += [words["practice_first"]] if len(practice) else []
