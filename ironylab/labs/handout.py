@@ -21,7 +21,6 @@ from ironylab.prose import credit, listing
 from ironylab.study import keep_edition
 
 HERE = Path(__file__).parent
-EARLIER_MARK = "catch_up.csv"  # only the hand-outs of earlier releases have this file
 
 
 def write_handout(
@@ -37,12 +36,6 @@ def write_handout(
         raise StudyError("--codebook describes the files of --ratings; give those too.")
     tables, solved = material.tables(_edition_for(out, edition)), notebooks.solved()
     lines = _write_class(out, ratings, tables, codebook)  # first, since bad files stop everything
-    if (out / "data" / EARLIER_MARK).exists():
-        return [
-            f"An earlier ironylab wrote {out}, and its notebooks need its own code, so both stay "
-            "as they are. Name a new folder for the new labs.",
-            *lines,
-        ]
     for name, table in tables.items():
         write_table(table, out / "data" / f"{name}.csv")
     with replacing(out / "data" / STUDY_FILE) as partial:
@@ -83,9 +76,11 @@ def _edition_for(out: Path, asked: int | None) -> int | None:
 def _refuse_other_folders(out: Path, ratings: Sequence[str | Path]) -> None:
     if out.is_file():
         raise StudyError(f"{out} is a file, and --out must be a folder.")
-    marked = any((out / "data" / mark).exists() for mark in (MARK, EARLIER_MARK))
-    if not marked and any(out.glob("[!.]*")):
-        raise StudyError(f"{out} holds other files than a hand-out; name a new or empty folder.")
+    if not (out / "data" / MARK).exists() and any(out.glob("[!.]*")):
+        raise StudyError(
+            f"{out} holds other files than a hand-out that can be renewed; name a new or empty "
+            "folder."
+        )
     if any(out.resolve().is_relative_to(Path(path).resolve()) for path in ratings):
         raise StudyError(f"{out} lies within the folder of ratings; name another with --out.")
 

@@ -1,6 +1,7 @@
 """Lab 1's questionnaire. Every click is saved, in a file that `ironylab lab --ratings` reads."""
 
 import html
+import os
 import secrets
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,6 @@ from ironylab.files.project import replacing
 from ironylab.labs import data
 from ironylab.labs.assumptions import HIGH, LOW
 from ironylab.labs.display import markup, note, say
-from ironylab.prose import count
 
 COLUMNS = ["participant", "list", "story", "condition", "task", "rating"]
 AFTER_RESTART = (
@@ -23,14 +23,11 @@ AFTER_RESTART = (
 )
 
 
-def _my_files() -> list[Path]:
-    """A file for each list that was begun, with the latest first."""
-    return sorted(data.MY_WORK.glob("ratings-*.csv"), key=lambda f: -f.stat().st_mtime_ns)
-
-
 def _saved() -> dict[Path, pd.DataFrame]:
+    """A file for each list that was begun, with the latest first."""
     found = {}
-    for file in _my_files():
+    files = data.MY_WORK.glob("ratings-*.csv")
+    for file in sorted(files, key=os.path.getmtime, reverse=True):
         try:
             rows = pd.read_csv(file, usecols=COLUMNS).dropna().astype({"list": int, "rating": int})
         except ValueError:
@@ -63,7 +60,6 @@ class Questionnaire:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self.unsaved: dict[tuple[str, str, str], int] = {}
         self._load()
         stories = data.table("stories")
         self.items = list(stories[stories["list"] == self.number].itertuples())
@@ -118,17 +114,17 @@ class Questionnaire:
     def _answer(self, task: str, change: Any) -> None:
         if change.new in (None, self.answers.get(self._key(self.page, task))):
             return  # only a page being turned
-        self.unsaved[self._key(self.page, task)] = change.new
         try:
             self._load()
-            self.answers |= self.unsaved
-            rows = [(self.participant, self.number, *item, r) for item, r in self.answers.items()]
+            answers = self.answers | {self._key(self.page, task): change.new}
+            rows = [(self.participant, self.number, *item, r) for item, r in answers.items()]
             with replacing(self.file) as partial_file:
                 pd.DataFrame(rows, columns=COLUMNS).to_csv(partial_file, index=False)
         except OSError as error:
+            self._turn_to(self.page)  # so that the buttons show only what is saved
             self.status.value = markup(f"Not saved ({error.strerror}). Is the file open elsewhere?")
         else:
-            self.unsaved.clear()
+            self.answers = answers
             self._report()
 
     def _report(self) -> None:
@@ -136,11 +132,8 @@ class Questionnaire:
         message = f"{total - len(left)} of {total} stories done."
         if skipped := [str(page + 1) for page in left if page < self.page]:
             message += f" Still open: {', '.join(skipped)}."
-        if self.unsaved:
-            message += " Some answers are not saved yet. Is the file open elsewhere?"
-        elif self.answers:
-            message += f" {count(len(self.answers), 'answer')} saved in `{self.file.as_posix()}`."
-            message += "" if left else " Hand in that file."
+        if self.answers:
+            message += f" Your answers are saved in `{self.file.as_posix()}`, the file to hand in."
         self.status.value = markup(message)
 
 
@@ -164,9 +157,7 @@ def rate(my_list: Any = None) -> None:
         return
     begun = next(iter(my_ratings()["list"]), None)
     number = lists[str(my_list or begun or secrets.choice(list(lists))).strip()]
-    if my_list is None:
-        say("If your instructor gave you a list number, write it in place of `None` and run again.")
-    elif begun not in (None, number):
+    if begun not in (None, number):
         note(f"This is list {number}. Your answers to list {begun} stay in a file of their own.")
     say(AFTER_RESTART)
     say(data.wording("instructions"))

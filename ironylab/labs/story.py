@@ -5,6 +5,7 @@ from typing import Any
 from ironylab.labs import data, steps
 from ironylab.labs.display import page, say
 from ironylab.stories import versions_table
+from ironylab.stories.build import assemble
 
 
 def variants(*written: Any) -> dict[str, str]:
@@ -15,7 +16,7 @@ def variants(*written: Any) -> dict[str, str]:
             if isinstance(text, str) and text.strip():
                 parts[name] = f'"{text.strip()}"' if name.endswith("remark") else text.strip()
     return {
-        name: " ".join(parts[part] for part in condition.recipe).replace(" \n ", "\n")
+        name: assemble(parts, condition.recipe, " ")
         for name, condition in data.study().conditions.items()
         if parts.keys() >= set(condition.recipe)
     }

@@ -216,15 +216,14 @@ def test_writing_again_keeps_a_students_work_and_the_classs_ratings(tmp_path):
     assert (out / "data" / "class_ratings.csv").read_bytes() == before
 
 
-def test_a_hand_out_of_an_earlier_release_gets_the_ratings_and_is_otherwise_left(tmp_path):
+def test_a_hand_out_of_an_earlier_release_is_left_as_it_is(tmp_path):
     out = shutil.copytree(Path(__file__).parents[1] / "released" / "labs", tmp_path / "out")
     (out / "data").mkdir()
     (out / "data" / "catch_up.csv").write_text("exercise,code\n")
     before = {file: file.read_bytes() for file in out.rglob("*.*")}
-    answers("p1", 1).to_csv(tmp_path / "one.csv", index=False)
-    assert "earlier ironylab" in write_handout(out, [tmp_path / "one.csv"])[0]
-    assert len(pd.read_csv(out / "data" / "class_ratings.csv")) == 70
-    assert {f: f.read_bytes() for f in out.rglob("*.*") if "class" not in f.name} == before
+    with pytest.raises(StudyError, match="name a new or empty folder"):
+        write_handout(out)
+    assert {file: file.read_bytes() for file in out.rglob("*.*")} == before
 
 
 def test_the_labs_of_an_earlier_project_ask_to_be_renewed(monkeypatch):

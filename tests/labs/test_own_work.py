@@ -84,6 +84,17 @@ def test_the_instructors_list_number_counts_after_another_list_was_begun(shown, 
     assert list(ratings["rating"]) == [0, 0]  # one person, and their fullest list
 
 
+def test_an_answer_that_could_not_be_saved_is_not_shown_as_given(shown, monkeypatch):
+    def locked(_):
+        raise PermissionError(13, "Permission denied")
+
+    form = questionnaire.Questionnaire(3)
+    form.scales["irony"].value = 7
+    monkeypatch.setattr(questionnaire, "replacing", locked)
+    form.scales["irony"].value = 2
+    assert form.scales["irony"].value == 7 and "Not saved" in form.status.value
+
+
 def test_a_ratings_file_that_was_spoilt_is_kept(shown):
     form = questionnaire.Questionnaire(3)
     form.scales["irony"].value = 7

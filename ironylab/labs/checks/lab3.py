@@ -1,6 +1,5 @@
 """Lab 3: do models reason as we do?"""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -78,11 +77,9 @@ def own_prompt(prompt: Any) -> str:
         )
     if "json" not in prompt.lower():
         raise Hint("Ask for the reply as JSON, or you will get an essay that no program can read.")
-    if not (re.search(r"\b(0|zero)\b", prompt, re.I) and re.search(r"\b(1|one)\b", prompt, re.I)):
-        raise Hint("Say that each answer is a number from 0 to 1, or you may get percentages.")
     if prompt.strip() == data.wording("prompt"):
         raise Hint("That is our prompt. Change one thing that you expect to matter.")
-    return "It has all that a reply needs in order to be read. Only a model can show if it helps."
+    return "The form is sound. Does it ask for numbers from 0 to 1? A model will show the rest."
 
 
 def _verdict(name: str, given: Any, table: pd.DataFrame, measure: str, below: float) -> str:
@@ -92,13 +89,7 @@ def _verdict(name: str, given: Any, table: pd.DataFrame, measure: str, below: fl
     if right == "untestable":
         advice = "Read the status first. Unless it is ok, the numbers beside it are no evidence."
     choices(name, {name: given}, claims.VERDICTS, {name: (right, advice)})
-    reasons = {
-        "supported": f"The whole interval lies below {below}.",
-        "contradicted": f"The whole interval lies above {below}.",
-        "undecided": f"The interval reaches both sides of {below}; more stories would narrow it.",
-        "untestable": f"Its status is '{row['status']}', which is no evidence either way.",
-    }
-    return f"The claim is {right} for {row['panel']}. {reasons[right]}"
+    return f"The claim is {right} for {row['panel']}. That says nothing of other models."
 
 
 def claim_of_bias(bias: pd.DataFrame, verdict_on_bias: Any) -> str:
