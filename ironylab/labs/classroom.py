@@ -5,38 +5,51 @@ are kept, and a file that cannot be read is named and passed over.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from ironylab.errors import StudyError
 from ironylab.files.project import locate
-from ironylab.labs.assumptions import HIGH, LOW, RATINGS
+from ironylab.labs.assumptions import RATINGS
 from ironylab.prose import count
 from ironylab.readers.detect import gather
+from ironylab.readers.exclusions import exclusion_rules
 from ironylab.readers.exports import read_export
 from ironylab.study import Study, load_study
+from ironylab.survey.questionnaire import WORDING
+
+RULES = ["preview", "no consent", "no answers", "failed attention check", "duplicate"]
+UNLIKE = "another language, source or wording than most"
 
 
 def class_ratings(
     paths: Sequence[str | Path], stories: pd.DataFrame, codebook: str = ""
 ) -> tuple[pd.DataFrame, list[str]]:
     """The ratings from 0 to 1, and an account of them. `stories` has each item's list."""
-    people, answers, passed_over = _read(paths, load_study(), stories, codebook)
-    kept, left_out = _one_submission_each(people.assign(n=answers.groupby("entry").size()))
-    if kept.empty:
+    design = load_study()
+    people, answers, remarks = _read(paths, design, stories, codebook)
+    # Of one person's submissions the first stays, so that is to be the fullest, finished or not.
+    people = people.sort_values("answered", ascending=False, kind="stable").assign(finished=1)
+    usual = exclusion_rules(design)
+    rules = {name: usual[name] for name in RULES} | {UNLIKE: _unlike_most}
+    left_out = []
+    for name, rule in rules.items():
+        caught = rule(people)
+        if caught.any():
+            left_out.append(f"Left out: {count(caught.sum(), 'submission')} ({name}).")
+        people = people[~caught]
+    if people.empty:
         raise StudyError(" ".join(["No submission is left.", *left_out]))
-    ratings = answers.join(kept[["source", "language"]], on="entry", how="inner")
+    ratings = answers.join(people[["source", "language"]], on=["file", "entry"], how="inner")
     # Classmates could guess a hashed name, or a place in the alphabet; this order tells nothing.
-    order = ratings.groupby("entry")["value"].mean().rank(method="first")
-    ratings = ratings.assign(
-        panel="Our class (" + ratings["language"] + ")",
-        kind="human",
-        rater=ratings["entry"].map(order).map("student-{:02.0f}".format),
-        rating=(ratings["value"] - LOW) / (HIGH - LOW),
-    )
+    order = ratings.groupby(["file", "entry"])["rating"].mean().rank(method="first")
+    names = order.map("student-{:02.0f}".format).rename("rater")
+    ratings = ratings.join(names, on=["file", "entry"])
+    ratings = ratings.assign(panel="Our class (" + ratings["language"] + ")", kind="human")
     ratings = ratings.sort_values(["rater", "story", "condition", "task"])[RATINGS]
-    return ratings, [*_described(ratings, stories), *left_out, *passed_over]
+    return ratings, [*_described(ratings, stories), *left_out, *remarks]
 
 
 def _read(
@@ -46,53 +59,32 @@ def _read(
     if absent := [path for path in [*paths, codebook] if path and not locate(path).exists()]:
         raise StudyError(f"No file {absent[0]}.")
     files, others = gather(paths)
-    people, answers, problems, remarks = [], [], [], []
+    names = list(stories["story"].unique())
+    read = partial(read_export, design=design, stories=names, codebook=codebook)
+    people, answers, remarks = {}, [], []
     for number, file in enumerate(files):
         try:
-            export = read_export([file], design, list(stories["story"].unique()), codebook=codebook)
+            export = read([file])
         except StudyError as error:
-            problems.append(str(error))
+            remarks.append(f"Not read: {error}")
             continue
+        if export.wordings:  # the column can be kept only from a file that has it
+            export = read([file], keep=[WORDING])
         remarks += export.remarks
-        entry = f"{number}:{{}}".format
-        people.append(export.people.rename(index=entry))
-        answers.append(export.answers.assign(entry=export.answers["entry"].map(entry)))
+        people[number] = export.people
+        answers.append(export.answers.dropna(subset="rating").assign(file=number))
     if not people:
-        raise StudyError(problems[0])
-    problems += [f"{file.name} is not a kind of file that holds ratings." for file in others]
-    given = pd.concat(answers, ignore_index=True).dropna(subset="value")
-    return (
-        pd.concat(people),
-        given,
-        [*dict.fromkeys(remarks), *(f"Not read: {problem}" for problem in problems)],
-    )
+        raise StudyError(remarks[0])
+    remarks += [f"Not read: {file.name} is no kind of file that holds ratings." for file in others]
+    return pd.concat(people), pd.concat(answers), list(dict.fromkeys(remarks))
 
 
-def _one_submission_each(people: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Each person's fullest submission, or the first of equally full ones."""
-    facts = people.reindex(columns=["preview", "consented", "attention_passed", "account"])
-    person = facts["account"].astype(object).fillna(people["participant"].str.casefold())
-    people = people.assign(person=person).sort_values("n", ascending=False, kind="stable")
-
-    def other_panel(rows: pd.DataFrame) -> pd.Series:
-        panel = rows["source"] + " " + rows["language"]
-        return ~panel.isin(panel.mode().head(1))
-
-    rules = {
-        "made as a preview or without consent": lambda _: (
-            facts["preview"].eq(1) | facts["consented"].eq(0)
-        ),
-        "without a rating": lambda rows: rows["n"].isna(),
-        "with a failed attention check": lambda _: facts["attention_passed"].eq(0),
-        "by someone who is counted already": lambda rows: rows["person"].duplicated(),
-        "in another language or of another source than most": other_panel,
-    }
-    left_out = []
-    for reason, rule in rules.items():
-        if (caught := rule(people).loc[people.index]).any():
-            left_out.append(f"Left out: {count(caught.sum(), 'submission')} {reason}.")
-            people = people[~caught]
-    return people, left_out
+def _unlike_most(people: pd.DataFrame) -> pd.Series:
+    """Whose answers cannot be pooled with the others'. A missing value is no difference."""
+    unlike = pd.Series(False, people.index)
+    for _, values in people.filter(["source", "language", WORDING]).items():
+        unlike |= values.notna() & ~values.isin(values[~unlike].mode().head(1))
+    return unlike
 
 
 def _described(ratings: pd.DataFrame, stories: pd.DataFrame) -> list[str]:

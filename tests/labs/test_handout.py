@@ -102,7 +102,7 @@ def test_25_files_with_duplicates_gaps_and_uneven_lists(handed_in, tmp_path, cap
     assert main(["lab", "--out", str(tmp_path), "--ratings", str(folder), "--solutions"]) == 0
     told = capsys.readouterr().out
     assert "22 people" in told and "2 with gaps" in told and "9, 6, 3, 0, 2, 0, 0, 1, 1, 0" in told
-    assert "2 submissions by someone who is counted already" in told
+    assert "2 submissions (duplicate)" in told
     assert "Not read: typo.csv, row 2" in told
 
     file = tmp_path / "data" / "class_ratings.csv"
@@ -159,15 +159,17 @@ def test_the_folder_of_ironylab_collect(design, tmp_path):
         ("b", 5, True),
         ("c", 14, False),
         ("d", 0, True),
+        ("e", 3, True),
     ]:
-        me = {"participant": who * 32}
+        me = {"participant": who * 32, "wording": "en-new" if who == "e" else "en-old"}
         for page in survey["lists"][store.handle("start", me)["list"]][:pages]:
             values = [row.get("expected", 4) if attentive else 7 for row in page["rows"]]
             store.handle("answer", me | {"page": page["code"], "values": values})
     ratings, lines = class_ratings([tmp_path], data.table("stories"))
     assert sorted(ratings.groupby("rater").size()) == [25, 70] and set(ratings["rating"]) == {0.5}
-    assert "Left out: 1 submission with a failed attention check." in lines
-    assert "Left out: 1 submission without a rating." in lines
+    assert "Left out: 1 submission (failed attention check)." in lines
+    assert "Left out: 1 submission (no answers)." in lines
+    assert "Left out: 1 submission (another language, source or wording than most)." in lines
 
 
 def test_simulated_files_stay_simulated_and_are_not_pooled_with_real_ones(tmp_path):
@@ -175,7 +177,7 @@ def test_simulated_files_stay_simulated_and_are_not_pooled_with_real_ones(tmp_pa
         answers(f"p{i}", 1, i).assign(source=source).to_csv(tmp_path / f"{i}.csv", index=False)
     ratings, lines = class_ratings([tmp_path], data.table("stories"))
     assert set(ratings["source"]) == {"simulated"} and ratings["rater"].nunique() == 2
-    assert any("another source" in line for line in lines)
+    assert any("another language, source" in line for line in lines)
 
 
 def test_the_newest_class_file_is_used_where_it_is_enough(tmp_path, monkeypatch, capsys):

@@ -9,7 +9,7 @@ import pytest
 import ironylab as il
 from ironylab.errors import Note, StudyError
 from ironylab.run.runner import _its_edition
-from ironylab.survey.questionnaire import read_questionnaire
+from ironylab.survey.questionnaire import WORDING, read_questionnaire
 from ironylab.survey.store import Store
 from ironylab.survey.write import write_surveys
 
@@ -64,3 +64,53 @@ def test_an_older_codebook_tells_by_the_questionnaire_beside_it(tmp_path):
     design.stories.write_text(design.stories.read_text().replace("The kite", "The drone"))
     with pytest.raises(StudyError, match="read 1 text that the stories do not have"):
         il.read_people(export, design, codebook=book)
+
+
+def take_part(log, survey, who):
+    store = Store(log, survey)
+    me = {"participant": who * 32, "wording": survey.get("wording", "")}
+    for page in survey["lists"][store.handle("start", me)["list"]]:
+        store.handle("answer", me | {"page": page["code"], "values": [1, 20]})
+    store.handle("finish", me | {"about": {"group": "native", "years": 3}})
+
+
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+@pytest.mark.parametrize("released", [True, False])
+@pytest.mark.parametrize(
+    "change", [("Very rude, Very polite", "Very polite, Very rude"), ("learner]", "other]")]
+)
+def test_changed_ends_or_choices_are_pooled_only_if_asked(released, change, tmp_path):
+    folder = Path(shutil.copytree(RELEASED.with_name("survey-3b3882c"), tmp_path / "survey"))
+    study, log = folder / "study.yml", folder / "answers.jsonl"
+    study.write_text(study.read_text() + "exclusions: {min_seconds: 0}\n")
+    if not released:
+        log.unlink()
+        (folder / "questionnaire.json").unlink()
+
+    def write_again(who):
+        notes = write_surveys(folder, {"study": study})
+        take_part(log, read_questionnaire(folder), who)
+        return " ".join(notes)
+
+    assert "wording" not in write_again("a") + write_again("b")
+    before = il.read_people(log, il.load_study(study))["rater"].nunique()
+    study.write_text(study.read_text().replace(*change))
+    assert "The earlier wording is in" in write_again("c")
+    design = il.load_study(study)
+    with pytest.raises(StudyError, match="had different wordings"):
+        il.read_people(log, design)
+    apart = il.read_people(log, design, group_by=WORDING)
+    assert sorted(apart.groupby("panel")["rater"].nunique()) == [1, before]
+    assert il.read_people(log, design, keep=[WORDING])["panel"].nunique() == 1
+
+
+def test_a_survey_tools_exports_are_compared_within_a_language(first, tmp_path):
+    shutil.copy(first / "survey" / "codebook.csv", tmp_path)
+    design = il.load_study(edition=1)
+    header = f"ResponseId,L01Q01_1,{WORDING}\n"
+    (tmp_path / "export.csv").write_text(header + "R_1,2,en-1\nR_2,3,zh-2")
+    with pytest.warns(Note):
+        assert len(il.read_people(tmp_path, design)) == 2
+    (tmp_path / "export.csv").write_text(header + "R_1,2,en-1\nR_2,3,en-2")
+    with pytest.raises(StudyError, match=r"wordings \(en-1 and en-2\)"):
+        il.read_people(tmp_path, design)
