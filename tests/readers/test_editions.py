@@ -8,7 +8,7 @@ import pytest
 
 import ironylab as il
 from ironylab.errors import Note, StudyError
-from ironylab.run.runner import _its_edition
+from ironylab.run.edition import folders_edition
 from ironylab.survey.questionnaire import WORDING, read_questionnaire
 from ironylab.survey.store import Store
 from ironylab.survey.write import write_surveys
@@ -46,7 +46,7 @@ def test_a_run_takes_the_edition_that_was_read_and_another_is_refused(name, firs
         il.read_people(first / name, design)
     values = {"out": str(first / "new"), "humans": [str(first / name)]}
     with pytest.warns(Note, match="Your people read edition 1"):
-        assert _its_edition(design, values, first / "new" / "01.ipynb") == {"edition": 1}
+        assert folders_edition(design, values, first / "new" / "01.ipynb") == 1
 
 
 @pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
