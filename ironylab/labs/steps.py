@@ -6,6 +6,7 @@ import symtable
 from functools import cache
 from typing import Any, NamedTuple
 
+import matplotlib.pyplot as plt
 from IPython.core.inputtransformer2 import TransformerManager
 
 from ironylab.errors import StudyError
@@ -71,6 +72,7 @@ def names(code: str) -> set[str]:
 
 def define(code: str, variables: dict[str, Any]) -> None:
     """Run a cell, less the statements that only show or check something."""
+    plt.close("all")  # as between cells, or one try's plot would be drawn over another's
     statements = [node for node in ast.parse(_python(code)).body if not isinstance(node, ast.Expr)]
     exec(compile(ast.Module(statements, []), "<catch-up>", "exec"), variables)
 

@@ -72,6 +72,10 @@ def test_a_lent_plot_is_not_checked_in_place_of_the_students(open_lab):
     student.catch_up("2.8")
     told = student.run('sns.scatterplot(scores, x="d_prime", y="hits")\nlabs.check("2.8")')
     assert "must set `bias_plot`" in told
+    student.run(SOLUTIONS["2.8"])
+    student.run('bias_plot = sns.scatterplot(scores, x="hits", y="d_prime"); labs.check("2.8")')
+    student.catch_up("2.8")
+    assert len(student["bias_plot"].collections) == 1
 
 
 def test_each_exercise_and_each_part_with_code_has_a_catch_up():
