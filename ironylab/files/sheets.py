@@ -67,14 +67,16 @@ class Sheet:
 
     def parse(self, column: str, meaning: Callable[[str], Any], expected: str) -> pd.Series:
         """What each cell of a column means. One whose meaning is None is an error."""
-        cells = self.cells[column]
-        meanings = {}
-        for row, text in cells.drop_duplicates().items():
-            meanings[text] = meaning(text)
-            if meanings[text] is None:
+
+        def checked(text: str) -> Any:
+            meant = meaning(text)
+            if meant is None:
                 seen = f"'{text[:40]}'" if text else "an empty cell"
+                row = self.cells[column].eq(text).idxmax()
                 raise self.error(row, column, f"{seen} is not {expected}")
-        return cells.map(meanings)
+            return meant
+
+        return each(self.cells[column], checked)
 
     def names(self, column: str, known: Iterable[str], labels: Mapping[str, str] = {}) -> pd.Series:
         """A column of known names, each written as the name or its label in any case or spacing."""
@@ -89,6 +91,12 @@ class Sheet:
         if "language" not in self.cells:
             return pd.Series(default, index=self.cells.index)
         return self.cells["language"].map(lambda text: language_code(text, default))
+
+
+def each(cells: pd.Series, meaning: Callable[[str], Any]) -> pd.Series:
+    """What each cell means. A column repeats a few texts, and each is looked at once."""
+    codes, texts = pd.factorize(cells.to_numpy())
+    return pd.Series(pd.Series(map(meaning, texts)).array[codes], cells.index, name=cells.name)
 
 
 def spellings(names: list[str], labels: Mapping[str, str]) -> dict[str, str]:
@@ -204,7 +212,7 @@ def find_table(page: Page, is_header: IsHeader) -> pd.DataFrame:
             if top and is_header(top[-1]):
                 raise
             # A wrong separator can make quotes look unclosed. The right one will fail again.
-    separator = max(tops, key=lambda each: median([*map(_filled, tops[each][-10:])] or [0]))
+    separator = max(tops, key=lambda one: median([*map(_filled, tops[one][-10:])] or [0]))
     top = tops[separator]
     if not top:
         raise NoData(f"{page.path.name} is empty.")

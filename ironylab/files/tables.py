@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -9,8 +10,9 @@ from ironylab.files.project import replacing
 from ironylab.files.text import APOSTROPHE, FORMULA
 
 # These hold names, even where every name is a number.
-TEXT_COLUMNS = """panel rater story text raw detail missing_reason status group against caveat item
-    wording condition task within contrast term"""
+TEXT_COLUMNS = ["panel", "rater", "story", "condition", "task", "group", "against", "item", "text"]
+TEXT_COLUMNS += ["raw", "detail", "missing_reason", "status", "caveat", "wording"]
+TEXT_COLUMNS += ["within", "contrast", "term"]
 # A number as we write one. Anything else, such as 010 or +1, is somebody's name for something.
 OUR_NUMBER = re.compile(r"-?(inf|(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?)")
 ANY_NUMBER = r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\Z"
@@ -42,19 +44,24 @@ def rounded(table: pd.DataFrame, decimals: int) -> pd.DataFrame:
 
 def read_table(path: Path) -> pd.DataFrame:
     """Read back what `write_table` wrote. Names such as 007 or NA stay text."""
-    table = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
-    for name in table:
-        table[name] = _as_written(table[name], name in TEXT_COLUMNS.split())
+    options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "low_memory": False}
+    table = pd.read_csv(path, dtype="category", **options)
+    if table.empty:  # nothing shows which columns hold numbers
+        return table.astype({name: str if name in TEXT_COLUMNS else object for name in table})
+    for name, cells in table.items():
+        meanings = _as_written(pd.Series(cells.cat.categories), name in TEXT_COLUMNS)
+        column = meanings.reindex(cells.cat.codes).set_axis(table.index)  # an empty cell is -1
+        table[name] = column.fillna("") if column.dtype == "str" else column
     return table
 
 
-def _as_written(cells: pd.Series, is_text: bool) -> pd.Series:
-    seen = set(cells.dropna().unique())
-    if not is_text and all(map(OUR_NUMBER.fullmatch, seen)):
-        return pd.to_numeric(cells) if len(cells) else cells
-    if not is_text and seen <= TRUTHS.keys():
-        return cells.map(TRUTHS)
-    return _substituted(cells.fillna("").astype(str), APOSTROPHE, "")
+def _as_written(texts: pd.Series, is_text: bool) -> pd.Series:
+    """What the distinct cells of one column stand for."""
+    if not is_text and all(map(OUR_NUMBER.fullmatch, texts)):
+        return pd.to_numeric(texts)
+    if not is_text and texts.isin(TRUTHS).all():
+        return texts.map(TRUTHS)
+    return _substituted(texts.astype(str), APOSTROPHE, "")
 
 
 def _substituted(cells: pd.Series, pattern: str, new: str) -> pd.Series:

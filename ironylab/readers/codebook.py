@@ -8,13 +8,13 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.sheets import TABLES, read_sheet, spellings
+from ironylab.files.sheets import TABLES, each, read_sheet, spellings
 from ironylab.files.text import is_litter
 from ironylab.names import FACTS
 from ironylab.prose import plain
 from ironylab.ratings import ITEM
 from ironylab.readers.source import Source
-from ironylab.readers.values import Labels, blanks, each, is_blank, key
+from ironylab.readers.values import Labels, blanks, is_blank, key
 from ironylab.study import Scale, Study
 from ironylab.survey.questionnaire import TEXT_ID, read_questionnaire, texts_by_code
 
@@ -56,7 +56,9 @@ class Entry:
 
     def texts(self, source: Source) -> pd.Series:
         """The column with its labels applied, and empty in the rows that are not meant."""
-        cells = source.cells[self.column].where(self.rows(source), "")
+        cells = source.cells[self.column]
+        if self.where:
+            cells = cells.where(self.rows(source), "")
         return each(cells, Labels(self.labels).apply) if self.labels else cells
 
     def unanswered(self, source: Source, scale: Scale) -> pd.Series:

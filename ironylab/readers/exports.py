@@ -101,10 +101,17 @@ def _rows(tables: list[Table], accounts: list[Table], design: Study, language: s
         about = facts.of_rows(source, table.mapping, design.scale, language)
         about = about.join(covariates.kept_cells(source, table.kept, about))
         about = prolific.joined(about, source, known)
-        about = about.assign(file=table.place, name=source.path.name, line=source.line_numbers())
-        about = about.assign(unrated=table.unrated, trials=source.layout == "trials")
-        about = about.assign(path=str(table.file), folder=str(table.file.parent))
-        parts.append(about.rename_axis("row").reset_index())
+        place = {
+            "row": about.index,
+            "line": source.line_numbers(),
+            "file": table.place,
+            "name": source.path.name,
+            "path": str(table.file),
+            "folder": str(table.file.parent),
+            "unrated": table.unrated,
+            "trials": source.layout == "trials",
+        }
+        parts.append(about.join(pd.DataFrame(place, about.index)))
     return pd.concat(parts, ignore_index=True)
 
 

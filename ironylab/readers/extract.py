@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.sheets import spellings
+from ironylab.files.sheets import each, spellings
 from ironylab.prose import plain
 from ironylab.ratings import ITEM
 from ironylab.readers import values
@@ -52,9 +52,9 @@ def ratings(
     position = source.find("position")
     if position:
         table["position"] = table["row"].map(source.cells[position])
-    table["position"] = values.each(table["position"], values.number).astype(float)
+    table["position"] = each(table["position"], values.number).astype(float)
     columns = ["row", "column", *ITEM, "raw", "value", "low", "high", *STATED]
-    return table.sort_values("row", kind="stable")[columns]
+    return table[columns].sort_values("row", kind="stable")
 
 
 def unanalysed(
@@ -74,7 +74,7 @@ def unanalysed(
                 column = _column_in(source, entry, "task")
                 task = entry.task or (tasks[0] if len(tasks) == 1 else "")
                 given = source.cells[column] if column else pd.Series(task, source.cells.index)
-                named = values.each(given[rows], lambda text: known.get(plain(text), ""))
+                named = each(given[rows], lambda text: known.get(plain(text), ""))
                 parts.append(_cells(source, entry, rows, design) | {"task": named.to_numpy()})
     if not parts:
         return []
@@ -86,7 +86,7 @@ def _is_unanalysed(source: Source, entry: Entry, design: Study) -> np.ndarray:
     column = _column_in(source, entry, "condition")
     if not column:
         return np.full(len(source.cells), plain(entry.condition) in design.unanalysed)
-    found = values.each(source.cells[column], lambda text: plain(text) in design.unanalysed)
+    found = each(source.cells[column], lambda text: plain(text) in design.unanalysed)
     return found.to_numpy(bool)
 
 
@@ -100,7 +100,7 @@ def _rated_rows(source: Source, entry: Entry, design: Study) -> np.ndarray:
     # Instructions and other events name no item; nor does a person who left before any.
     nameless = np.full(len(rows), bool(named))
     for column in named:
-        nameless &= values.each(source.cells[column], values.is_blank).to_numpy(bool)
+        nameless &= each(source.cells[column], values.is_blank).to_numpy(bool)
     if source.layout == "trials":  # a trial has several events, most of them without an answer
         return rows & ~nameless & ~empty
     return rows & ~(nameless & empty)
@@ -139,7 +139,8 @@ def _names(
     codes = design.codes if part == "condition" else {}
     column = _column_in(source, entry, part)
     if column:
-        within = replace(source, cells=source.cells.loc[rows, [column]].replace(codes))
+        texts = source.cells[column][rows]
+        within = replace(source, cells=(texts.replace(codes) if codes else texts).to_frame())
         given = within.names(column, known, design.labels) if known else within.filled(column)
         return given.to_numpy()
     text = getattr(entry, part) or (known[0] if len(known) == 1 else "")
@@ -169,26 +170,28 @@ def _without_unseen(parts: list[Cells], entries: list[Entry]) -> list[Cells]:
 
 
 def _joined(parts: list[Cells]) -> pd.DataFrame:
-    table = pd.DataFrame({name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
-    return table.astype(dict.fromkeys(table.columns.drop(["row", "blank", "from_zero"]), str))
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
 
 
 def _on_scales(cells: pd.DataFrame, design: Study, instead: Scale | None = None) -> pd.DataFrame:
     """Each cell's `value` on its task's scale, or on another one, and whether it `fits` there."""
-    table = cells.assign(value=np.nan, low=0.0, high=0.0, slider=False, fits=True)
+    value, low, high = np.full((3, len(cells)), np.nan)
+    slider = np.full(len(cells), False)
+    raw, blank, from_zero = (cells[name].to_numpy() for name in ["raw", "blank", "from_zero"])
     # Labels are judged together, since one column seldom shows the whole of its scale.
-    own_scale = table["task"].isin([name for name, task in design.tasks.items() if task.scale])
-    for (task, labels), rows in table.groupby([table["task"].where(own_scale, ""), "labels"]):
+    own_scale = cells["task"].isin([name for name, task in design.tasks.items() if task.scale])
+    together = cells.groupby([cells["task"].where(own_scale, ""), "labels"])
+    for (task, labels), rows in together.indices.items():
         scale = instead or design.scale_of(task)
-        table.loc[rows.index, ["low", "high", "slider"]] = [scale.low, scale.high, scale.is_slider]
-        raw = rows.loc[~rows["blank"], "raw"]
-        value = raw.map(values.points(raw.unique(), scale, json.loads(labels))).astype(float)
-        counted = values.each(raw[rows["from_zero"]], values.number).dropna()
-        value[counted.index] += scale.low
-        is_point = scale.is_slider | (value % 1 == 0)
-        table.loc[raw.index, "value"] = value
-        table.loc[raw.index, "fits"] = value.between(scale.low, scale.high) & is_point
-    return table
+        low[rows], high[rows], slider[rows] = scale.low, scale.high, scale.is_slider
+        given = rows[~blank[rows]]
+        points = values.points(pd.unique(raw[given]), scale, json.loads(labels))
+        value[given] = [points.get(text, np.nan) for text in raw[given]]
+        for row in given[from_zero[given]]:
+            if values.number(raw[row]) is not None:
+                value[row] += scale.low
+    fits = blank | ((low <= value) & (value <= high) & (slider | (value % 1 == 0)))
+    return cells.assign(value=value, low=low, high=high, slider=slider, fits=fits)
 
 
 def _likelier(source: Source, points: pd.DataFrame, probabilities: pd.DataFrame) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.sheets import language_code
+from ironylab.files.sheets import each, language_code
 from ironylab.names import FACTS
 from ironylab.prose import plain
 from ironylab.readers import values
@@ -39,8 +39,8 @@ def of_rows(source: Source, entries: list[Entry], scale: Scale, language: str) -
         raise StudyError(
             f"{source.path.name} has no column participant; name it so, or in a codebook."
         )
-    unless_given = {"submission": "", "repeat": "", "language": language, "source": "collected"}
-    table = pd.DataFrame(unless_given, source.cells.index)
+    table: dict[str, Any] = {"submission": "", "repeat": "", "source": "collected"}
+    table["language"] = language
     for role, line in lines.items():
         table[role] = _fact(source, role, line, language)
     if source.layout == "wide" and "participant" in coded:
@@ -50,7 +50,7 @@ def of_rows(source: Source, entries: list[Entry], scale: Scale, language: str) -
         results = [_passes(source, entry, scale) for entry in entries if entry.role == kind]
         if results:
             table[role] = pd.concat([*results, table.get(role)], axis=1).min(axis=1)
-    return table
+    return pd.DataFrame(table, source.cells.index)
 
 
 def _fact(source: Source, role: str, line: Entry, language: str) -> pd.Series:
@@ -59,7 +59,7 @@ def _fact(source: Source, role: str, line: Entry, language: str) -> pd.Series:
         cells = cells.mask(cells.isin([str(code) for code in source.skip_codes]), "")
     within = replace(source, cells=cells.to_frame())
     if role == "finished":  # which may be the date of handing in, and empty for a dropout
-        filled = ~values.each(cells, values.is_blank)
+        filled = ~each(cells, values.is_blank)
         if cells[filled].str.contains(DATE).all() and (filled.any() or "date" in column.lower()):
             return filled.astype(float)
     if role in FLAGS:
@@ -69,13 +69,13 @@ def _fact(source: Source, role: str, line: Entry, language: str) -> pd.Series:
         parse = values.number if column == "(seconds)" else values.seconds
         return within.parse(column, parse, "a plain number of seconds").astype(float)
     if role == "participant":
-        return values.each(within.filled(column), values.identifier)
+        return each(within.filled(column), values.identifier)
     if role == "submission":
         return cells
     if role == "repeat":
-        return values.each(cells, values.key)
+        return each(cells, values.key)
     if role == "age":  # which is only described, so "prefer not to say" need not stop a run
-        return values.each(cells, lambda text: values.number(text.removesuffix("岁"))).astype(float)
+        return each(cells, lambda text: values.number(text.removesuffix("岁"))).astype(float)
     meanings: dict[str, Callable[[str], Any]] = {
         "language": lambda text: language_code(text, language),
         # Simulated data stay simulated when they are handed back in.
@@ -84,7 +84,7 @@ def _fact(source: Source, role: str, line: Entry, language: str) -> pd.Series:
         "account": lambda text: text if _is_account(text, column) else None,
         "list": lambda text: None if values.is_blank(text) else text,
     }
-    return values.each(cells, meanings[role]).astype(object)
+    return each(cells, meanings[role]).astype(object)
 
 
 def _is_account(text: str, column: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Self
 import pandas as pd
 
 from ironylab.errors import StudyError
+from ironylab.files.sheets import each
 from ironylab.prose import count
 from ironylab.ratings import ITEM, as_yes, is_signal
 from ironylab.readers import covariates, prolific, values
@@ -65,7 +66,7 @@ def assemble(
 ) -> Export:
     """`rows` says whose each row of each file is; `ratings` and `fillers`, what was said in it."""
     names = one_name_each(rows, ratings, same_people)
-    rows = rows.assign(participant=names if of_models else values.each(names, pseudonym))
+    rows = rows.assign(participant=names if of_models else each(names, pseudonym))
     rows["rated"] = _among(rows, ratings)
     rows, idle = _without_idle_sittings(rows)
     rows["entry"] = rows.groupby(["participant", "submission"], sort=False).ngroup()
@@ -127,7 +128,8 @@ def assemble(
 
 
 def _among(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
-    return rows.set_index(ROW).index.isin(others.set_index(ROW).index)
+    found = rows[ROW].merge(others[ROW].drop_duplicates(), "left", indicator=True)
+    return found["_merge"].eq("both").set_axis(rows.index)
 
 
 def _planned_repeats(ratings: pd.DataFrame, of_models: bool) -> pd.Series:
@@ -138,9 +140,9 @@ def _planned_repeats(ratings: pd.DataFrame, of_models: bool) -> pd.Series:
     """
     given = ratings.dropna(subset="value")
     showings = given.groupby([*ITEM, "entry", "file", "repeat"])["value"]
-    each = showings.agg(["size", "nunique"])
-    planned = (each["size"] > 1).groupby(ITEM).transform("mean") > (0 if of_models else 0.5)
-    varied = each[planned & (each["nunique"] > 1)].index.unique("entry")
+    shown = showings.agg(["size", "nunique"])
+    planned = (shown["size"] > 1).groupby(ITEM).transform("mean") > (0 if of_models else 0.5)
+    varied = shown[planned & (shown["nunique"] > 1)].index.unique("entry")
     if len(varied) < (1 if of_models else 2):
         return pd.Series(0, ratings.index)
     showing = showings.cumcount()[planned.to_numpy()[showings.ngroup()]]
@@ -193,14 +195,14 @@ def _without_idle_sittings(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFra
 
 
 def _people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
-    each = rows.groupby("entry")
-    first = each[["participant", "language", "source", "file", "line"]].first()
+    by_entry = rows.groupby("entry")
+    first = by_entry[["participant", "language", "source", "file", "line"]].first()
     people = first[["participant", "language", "source"]]
     people["place"] = first["file"] + ", row " + first["line"].astype(str)
     stated = ratings[ratings["language"] != ""].groupby("entry")["language"].first()
     people.loc[stated.index, "language"] = stated
     for fact in rows.columns.intersection(list(FACT_TYPES)):
-        people[fact] = each[fact].min() if fact in FLAGS else each[fact].first()
+        people[fact] = by_entry[fact].min() if fact in FLAGS else by_entry[fact].first()
     people = people.reindex(columns=people.columns.union(list(FACT_TYPES), sort=False)).astype(
         FACT_TYPES
     )
@@ -214,9 +216,10 @@ def _people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
 
 
 def _logged(rule: str, rows: pd.DataFrame) -> list[tuple[str, str, str, str]]:
-    each = rows.groupby(["participant", "source", "file"], sort=False)["line"]
+    by_file = rows.groupby(["participant", "source", "file"], sort=False)["line"]
     return [
-        (name, source, rule, f"{file}, row {_spans(lines)}") for (name, source, file), lines in each
+        (name, source, rule, f"{file}, row {_spans(lines)}")
+        for (name, source, file), lines in by_file
     ]
 
 

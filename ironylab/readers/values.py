@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,11 +23,6 @@ FALSE = {"0", "0_0", "false", "f", "no", "n", "fail", "failed", "wrong", "否", 
 FALSE |= {"假", "未通过", "falso", "onwaar"}
 TRUE |= {"right", "对", "正确", "ja", "oui", "sí", "sì", "finished", "ausgefüllt"}
 FALSE |= {"incorrect", "不是", "错", "错误", "nein", "non", "nee", "canceled", "abgebrochen"}
-
-
-def each(cells: pd.Series, meaning: Callable[[str], Any]) -> pd.Series:
-    """What each cell means. A column repeats a few texts, and each is looked at once."""
-    return cells.map({text: meaning(text) for text in cells.unique()})
 
 
 def rescaled(answers: pd.DataFrame) -> pd.Series:
