@@ -321,7 +321,12 @@ def vectors(
 
 
 def yes_shares(
-    ratings: pd.DataFrame, study: Study, *, threshold: float = 0.5, midpoint: Midpoint = "half"
+    ratings: pd.DataFrame,
+    study: Study,
+    *,
+    conditions: Sequence[str] | None = None,
+    threshold: float = 0.5,
+    midpoint: Midpoint = "half",
 ) -> pd.DataFrame:
     """Give the share of yes at the baseline, and where the hearer cannot know the truth.
 
@@ -331,6 +336,8 @@ def yes_shares(
         The ratings table.
     study : Study
         The design.
+    conditions : str or list of str, optional
+        By default the design's hidden ones.
     threshold, midpoint
         What counts as yes, as in `trials`.
 
@@ -347,14 +354,15 @@ def yes_shares(
     [1.0, 1.0]
     """
     rated = trials(ratings, study, threshold, midpoint)
+    conditions = known_conditions(conditions or study.hidden, study)
     said_yes = {}
     for task in filter(None, [study.judgement, study.main_component]):
         yes = rated["yes"].where(rated["task"] == task)
         said_yes[f"{task}_yes_baseline"] = yes.where(rated["condition"] == study.baseline)
-        said_yes[f"{task}_yes_hidden"] = yes.where(rated["condition"].isin(study.hidden))
+        said_yes[f"{task}_yes_hidden"] = yes.where(rated["condition"].isin(conditions))
     rated = rated[[*ABOUT, "rater"]].assign(**said_yes)
 
     found = []
-    for about, rows in [*each_panel(rated), *each_model(rated)] if study.hidden else []:
+    for about, rows in [*each_panel(rated), *each_model(rated)] if conditions else []:
         found.append({"rater": "all"} | about | rows[list(said_yes)].mean().to_dict())
     return pd.DataFrame(found, columns=[*ABOUT, "rater", *said_yes])

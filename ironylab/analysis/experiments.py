@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from ironylab.study import Study
 
-EXPERIMENTS = 200  # of each setting, unless another number is given
+EXPERIMENTS = 100  # of each setting, unless another number is given
 
 
 class Panel:

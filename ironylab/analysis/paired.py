@@ -1,12 +1,12 @@
 """Two models side by side, on the items that both answered."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
 from ironylab.analysis import detection
-from ironylab.analysis.decoupling import comparable, couplings, shifts
+from ironylab.analysis.decoupling import comparable, couplings, known_conditions, shifts
 from ironylab.analysis.trials import Midpoint, trials
 from ironylab.errors import StudyError, note
 from ironylab.prose import listing
@@ -27,6 +27,7 @@ def paired_test(
     first: str = "",
     second: str = "",
     *,
+    conditions: Sequence[str] | None = None,
     threshold: float = 0.5,
     midpoint: Midpoint = "half",
 ) -> pd.DataFrame:
@@ -42,6 +43,8 @@ def paired_test(
         The design.
     first, second : str, optional
         The two raters. By default a model with its reasoning on and off, or a panel's first two.
+    conditions : str or list of str, optional
+        Those of the shifts and of κ; by default the design's hidden ones.
     threshold, midpoint
         What counts as yes, as in `trials`.
 
@@ -61,7 +64,10 @@ def paired_test(
     rated = trials(ratings, study, threshold, midpoint)
     models = rated[rated["kind"] == "model"]
     chosen = [_named(models, first, second)] if first or second else _usual(models)
-    table = [row for two in [*chosen, *_strategies(models)] for row in _compare(two, study)]
+    conditions = known_conditions(conditions or [], study)
+    table = []
+    for two in [*chosen, *_strategies(models)]:
+        table += _compare(two, study, conditions)
     if not table:
         note("The paired test is skipped: no panel has two models that answered the same items.")
     return pd.DataFrame(table, columns=COLUMNS)
@@ -105,7 +111,7 @@ def _strategies(models: pd.DataFrame) -> Iterator[Sides]:
             yield rows, own[is_direct]
 
 
-def _compare(two: Sides, study: Study) -> Iterator[dict[str, Any]]:
+def _compare(two: Sides, study: Study, conditions: list[str]) -> Iterator[dict[str, Any]]:
     shared = two[0][ITEM].merge(two[1][ITEM])
     if not shared["task"].eq(study.judgement).any():
         return
@@ -125,7 +131,7 @@ def _compare(two: Sides, study: Study) -> Iterator[dict[str, Any]]:
         "d_prime": "d′",
         "criterion": "c",
     }
-    first, second = (one_models_measures(rows.merge(shared), study) for rows in two)
+    first, second = (one_models_measures(rows.merge(shared), study, conditions) for rows in two)
     for name, label in labels.items():
         if name not in first or name not in second:
             continue
@@ -138,7 +144,9 @@ def _compare(two: Sides, study: Study) -> Iterator[dict[str, Any]]:
         yield row | test | {"status": "; ".join(flags) or "ok"}
 
 
-def one_models_measures(rows: pd.DataFrame, study: Study) -> Measures:
+def one_models_measures(
+    rows: pd.DataFrame, study: Study, conditions: Sequence[str] = ()
+) -> Measures:
     """All that the design and one model's trials allow to be measured of its judgement."""
     judged = rows[rows["task"] == study.judgement]
     answered = judged.dropna(subset="yes")
@@ -149,11 +157,12 @@ def one_models_measures(rows: pd.DataFrame, study: Study) -> Measures:
             found[name] = estimate, status
     found["mean"] = Jackknife(judged).mean(judged["rating"]), "ok"
     found["said_yes"] = Jackknife(answered).mean(answered["yes"]), "ok"
-    if study.hidden:
-        rows = comparable(rows, study, study.hidden)
-        found["delta_irony"] = shifts(rows, study, study.hidden)[study.judgement], "ok"
-    if study.hidden and study.main_component:
-        coupling = couplings(rows, study, study.hidden)[study.main_component]
+    conditions = conditions or study.hidden
+    if conditions:
+        rows = comparable(rows, study, conditions)
+        found["delta_irony"] = shifts(rows, study, conditions)[study.judgement], "ok"
+    if conditions and study.main_component:
+        coupling = couplings(rows, study, conditions)[study.main_component]
         found["delta_task"] = coupling.task, "ok"
         found["kappa"] = coupling.kappa, coupling.status
     return found

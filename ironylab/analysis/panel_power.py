@@ -123,7 +123,7 @@ def simulate_power(
     sizes : dict
         Numbers of "people", "stories" and "models". Each varies with the others at their first.
     **simulation
-        ``experiments`` for each size (200), ``seed``, and ``workers``, which changes no result.
+        ``experiments`` for each size (100), ``seed``, and ``workers``, which changes no result.
 
     Returns
     -------

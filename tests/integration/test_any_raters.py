@@ -80,7 +80,7 @@ def test_groups_and_outside_models_get_the_librarys_results(groups):
 def test_the_choices_of_a_run_reach_the_mixed_models_and_the_robustness_checks(groups):
     study, ratings = il.load_study(CASES / "study.yml"), il.load_ratings(groups)
     choices = {"reference": "learner", "threshold": 0.6, "midpoint": "no"}
-    expected = il.influence(ratings, study, **choices)["estimate"].tolist()
+    expected = il.influence(il.main_models(ratings, study, "learner"), study, **choices)["estimate"].tolist()
     assert derived(groups, "influence")["estimate"].tolist() == pytest.approx(
         expected, nan_ok=True, abs=1e-6
     )
