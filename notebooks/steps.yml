@@ -52,8 +52,7 @@
   default: true
   needs: [answer_key]
   reads: [human_ratings, model_ratings]
-  files: [data/published/guo_*]
-  writes: [accuracy, accuracy_by_condition, accuracy_by_model, gee, sdt, sdt_contrasts, rating_sdt, contrast]
+  writes: [accuracy, accuracy_by_condition, accuracy_by_model, gee, sdt, sdt_contrasts, sdt_contrasts_by_model, rating_sdt, contrast]
 
 05_mixed_models:
   default: true
@@ -70,7 +69,6 @@
 06_decoupling:
   default: true
   reads: [human_ratings, model_ratings]
-  files: [data/published/guo_*]
   writes: [condition_means, vectors, vectors_by_model, decoupling, decoupling_by_model, yes_shares, paired]
 
 07_reproduce_paper:
@@ -88,6 +86,12 @@
   needs: [r]
   reads: [human_ratings]
   writes: [power_curve]
+
+09b_people_against_models:
+  needs: [no_factors, answer_key]
+  reads: [sdt_contrasts, decoupling]
+  files: [data/simulation.yml, data/published/guo_*]
+  writes: [power, sample_sizes, false_positives]
 
 10_outside_data:
   about_the_papers: true

@@ -17,7 +17,13 @@ PUBLIC = Path(os.environ.get("IRONYLAB_DATA", ROOT.parent / "shared" / "data")).
 
 # These import pymer4, which takes many seconds.
 USE_R = ["test_study_models", "test_mixed", "test_detection", "test_roc", "test_library"]
-USE_R += ["test_package", "test_any_raters", "test_mixed_power", "test_as_in_r"]
+USE_R += [
+    "test_package",
+    "test_any_raters",
+    "test_analysis_notebooks",
+    "test_mixed_power",
+    "test_as_in_r",
+]
 USE_R += ["test_mixed_notebooks"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)

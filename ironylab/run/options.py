@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_origin
 
 import yaml
-from annotated_types import Ge, Gt, Interval
+from annotated_types import Ge, Gt, Interval, MaxLen
 
 from ironylab.errors import StudyError, explain
 from ironylab.files.project import LOCAL
@@ -122,6 +122,7 @@ OPTIONS = {
     "reference": Option(str, "the panel or group to compare the others with", "NAME"),
     "formula": Option(list[str], "a further mixed model, as for lme4", "TEXT", commas=False),
     "threshold": Option(Proportion),
+    "pair": Option(Annotated[list[str], MaxLen(2)]),
     "thresholds": Option(list[Proportion]),
     "midpoint": Option(Literal["half", "no", "yes", "drop"]),
     "correction": Option(Literal["half", "loglinear"]),
