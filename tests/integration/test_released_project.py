@@ -7,6 +7,7 @@ import pytest
 from support import ironylab
 
 import ironylab as il
+from ironylab.files.notebooks import read_json, record_in
 from ironylab.files.project import ROOT
 from ironylab.run.scaffold import says_the_same
 
@@ -33,5 +34,5 @@ def test_init_renews_the_notebooks_and_leaves_the_rest(tmp_path, archive, editio
 
     result = ironylab("run", "01", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    assert f"edition {edition}" in (tmp_path / "report.html").read_text()
+    assert record_in(read_json(tmp_path / "notebooks/01_stimuli.ipynb"))["edition"] == edition
     assert len(il.load_table(tmp_path, "stimuli")) == 280
