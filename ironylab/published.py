@@ -7,7 +7,7 @@ from ironylab.files.project import ROOT
 from ironylab.prose import listing
 from ironylab.study import Study
 
-__all__ = ["coefficients", "means", "table", "table3", "text_values"]
+__all__ = ["coefficients", "lie_effects", "means", "table", "table3", "text_values"]
 
 FOLDER = ROOT / "data" / "published"
 KINDS = {"human": "human", "llm": "model"}
@@ -129,3 +129,22 @@ def coefficients() -> pd.DataFrame:
     return rows.assign(term=term, estimate=rows["value"])[
         ["task", "condition", "term", "estimate", "se", "source"]
     ]
+
+
+def lie_effects() -> pd.DataFrame:
+    """Give the explicit lie's effects, the only ones that are printed for both groups and tasks.
+
+    Returns
+    -------
+    DataFrame
+        A row for each ``kind``, human and model, with the change in ``intent`` and in ``irony``
+        from the baseline, in log-odds.
+
+    Examples
+    --------
+    >>> from ironylab import published
+    >>> published.lie_effects()["irony"].to_dict()
+    {'human': -2.21, 'model': -0.83}
+    """
+    rows = text_values("glmm_main", "glmm_total_effect").query("condition == 'explicit_lie'")
+    return rows.pivot_table("value", "kind", "task")

@@ -45,21 +45,28 @@ def recover_counts(table: pd.DataFrame, rule: Correction = "half") -> pd.DataFra
     return sdt.assign(n=sdt["n_signal"] + sdt["n_noise"])
 
 
-def _recovered(row: Any, rule: Correction) -> dict[str, Any]:
-    def possible(shown: float, n: int) -> np.ndarray:
-        yes = np.arange(n + 1)
-        return yes[rounds_to(yes / n, shown) | rounds_to(rate(yes, n, rule), shown)]
+def _possible(shown: float, n: int, rule: Correction) -> np.ndarray:
+    """The counts out of `n` whose rate may be printed as `shown`."""
+    yes = np.arange(n + 1)
+    return yes[rounds_to(yes / n, shown) | rounds_to(rate(yes, n, rule), shown)]
 
-    grid = possible(row.hit_rate, row.n_signal), possible(row.false_alarm_rate, row.n_noise)
-    hits, alarms = (axis.ravel() for axis in np.meshgrid(*grid))
+
+def _recovered(row: Any, rule: Correction) -> dict[str, Any]:
+    hits = _possible(row.hit_rate, row.n_signal, rule)
+    alarms = _possible(row.false_alarm_rate, row.n_noise, rule)
+    hits, alarms = np.repeat(hits, len(alarms)), np.tile(alarms, len(hits))  # every pair
     rates = rate(hits, row.n_signal, rule), rate(alarms, row.n_noise, rule)
-    d, c = d_prime(*rates), criterion(*rates)
+    d = d_prime(*rates)
+    c = criterion(*rates)
     fits = rounds_to(d, row.d_prime) & rounds_to(c, row.criterion)
     if fits.any():
         hits, alarms, d, c = hits[fits], alarms[fits], d[fits], c[fits]
-    counts = {"hits": hits, "false_alarms": alarms, "correct": hits + row.n_noise - alarms}
+
     middle = np.argmin(abs(hits - hits.mean()) + abs(alarms - alarms.mean()))
-    found = {name: values[middle] for name, values in counts.items()} | {"solutions": len(hits)}
+    counts = {"hits": hits, "false_alarms": alarms, "correct": hits + row.n_noise - alarms}
+    found: dict[str, Any] = {"solutions": len(hits), "agrees": fits.any()}
     for name, values in counts.items():
-        found |= {f"{name}_low": values.min(), f"{name}_high": values.max()}
-    return found | {"agrees": fits.any(), "d_prime": d[middle], "criterion": c[middle]}
+        found[name] = values[middle]
+        found[f"{name}_low"] = values.min()
+        found[f"{name}_high"] = values.max()
+    return found | {"d_prime": d[middle], "criterion": c[middle]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,15 +11,14 @@ from ironylab.analysis import detection
 from ironylab.analysis.accuracy import accuracy_test
 from ironylab.analysis.decoupling import decoupling_test
 from ironylab.analysis.trials import Midpoint, trials
-from ironylab.prose import verdict
 from ironylab.stats.formulas import Correction
+from ironylab.stats.jackknife import gap
 from ironylab.study import Study
 
 COLUMNS = ["panel", "source", "against", "against_source", "claim", "measure"]
 COLUMNS += ["estimate", "ci_low", "ci_high", "verdict"]
-ENDS = ["difference", "ci_low", "ci_high"]
 
-type Estimate = tuple[str, str, list[float], bool]  # claim, measure, `ENDS`, whether it is a test
+type Row = dict[str, Any]
 
 
 def replicate(
@@ -56,56 +56,72 @@ def replicate(
     >>> audit.replicate(people, study).empty
     True
     """
-    real, table = ratings[ratings["source"] == "collected"], []
-    sides = (real[real["kind"] == kind].groupby("panel", sort=False) for kind in ["model", "human"])
-    for (panel, models), (against, people) in product(*sides):
-        both = pd.concat([people, models])
-        gee = accuracy_test(both, study, threshold=threshold, midpoint=midpoint)
+    real = ratings[ratings["source"] == "collected"]
+    models = real[real["kind"] == "model"].groupby("panel", sort=False)
+    people = real[real["kind"] == "human"].groupby("panel", sort=False)
+    table = []
+    for (panel, own), (against, theirs) in product(models, people):
+        both = pd.concat([theirs, own])
         answered = trials(both, study, threshold, midpoint).dropna(subset="yes")
-        kappas = decoupling_test(both, study, squeeze=squeeze) if study.main_component else None
-        estimates = [
-            *_accuracy(gee, answered, study),
-            *_judged(answered, kappas, study, correction),
-        ]
-        for claim, measure, (estimate, *ends), testable in estimates:
-            low, high = np.sort(ends) if testable else (np.nan, np.nan)
-            words = verdict(low, high, "replicates", "goes the other way", "inconclusive")
-            found = estimate, low, high, "cannot be tested" if np.isnan(low) else words
-            table.append([panel, "collected", against, "collected", claim, measure, *found])
-    return pd.DataFrame(table, columns=COLUMNS)
+        gee = accuracy_test(both, study, threshold=threshold, midpoint=midpoint)
+        found = list(_accuracy(gee, answered, study))
+
+        judged = answered[answered["task"] == study.judgement]
+        if judged["kind"].nunique() == 2 and detection.ONE_SIDED not in _statuses(judged):
+            found += _detection(judged, correction)
+            if study.main_component:
+                kappas = decoupling_test(both, study, squeeze=squeeze)
+                found += _decoupling(kappas, judged, study, correction)
+        table += [row | {"panel": panel, "against": against} for row in found]
+    return pd.DataFrame(table, columns=COLUMNS).assign(
+        source="collected", against_source="collected"
+    )
+
+
+def _row(claim: str, measure: str, test: Any, testable: bool) -> Row:
+    """`test` has a `difference`, which the paper predicts to be above zero, and its interval."""
+    low, high = (test["ci_low"], test["ci_high"]) if testable else (np.nan, np.nan)
+    if np.isnan(low):
+        verdict = "cannot be tested"
+    elif low > 0:
+        verdict = "replicates"
+    else:
+        verdict = "goes the other way" if high < 0 else "inconclusive"
+    numbers = {"estimate": test["difference"], "ci_low": low, "ci_high": high}
+    return {"claim": claim, "measure": measure, "verdict": verdict} | numbers
 
 
 def _statuses(rows: pd.DataFrame) -> set[str]:
     return {detection.status_of(own) for _, own in rows.groupby("kind")}
 
 
-def _accuracy(gee: pd.DataFrame, answered: pd.DataFrame, study: Study) -> Iterator[Estimate]:
+def _accuracy(gee: pd.DataFrame, answered: pd.DataFrame, study: Study) -> Iterator[Row]:
     for row in gee.query("level == 'pooled' and clusters == 'story'").itertuples():
         sign, who = (-1, "People") if row.task == study.judgement else (1, "Models")
-        values = list(sign * np.log([row.odds_ratio, row.ci_low, row.ci_high]))
+        low, high = np.sort(sign * np.log([row.ci_low, row.ci_high]))
+        test = {"difference": sign * np.log(row.odds_ratio), "ci_low": low, "ci_high": high}
         testable = detection.INDISCRIMINATE not in _statuses(answered[answered["task"] == row.task])
-        yield f"{who} are more accurate, {row.task}", "log odds ratio", values, testable
+        yield _row(f"{who} are more accurate, {row.task}", "log odds ratio", test, testable)
 
 
-def _judged(
-    answered: pd.DataFrame, kappas: pd.DataFrame | None, study: Study, correction: Correction
-) -> Iterator[Estimate]:
-    """The conclusions about sensitivity, criterion and decoupling."""
-    judged = answered[answered["task"] == study.judgement]
-    if judged["kind"].nunique() < 2 or detection.ONE_SIDED in _statuses(judged):
-        return
-    people, models = (judged[judged["kind"] == kind] for kind in ["human", "model"])
-    theirs, own = (detection.measures(rows, correction, True) for rows in (people, models))
-    ok = _statuses(judged) == {"ok"}
-    d = detection.gap(own["d_prime"], theirs["d_prime"])
-    c = detection.gap(theirs["criterion"], own["criterion"])
-    yield "Models are the more sensitive", "d′, models − people", [d[end] for end in ENDS], ok
-    yield "Models have the more liberal criterion", "c, people − models", [c[e] for e in ENDS], ok
-    if kappas is not None:
-        # A rater who finds no irony to begin with has a flat arrow too, which is no decoupling.
-        found = detection.detect(models, correction)
-        sees_irony = ok and found["hits"] > found["n_signal"] / 2 and found["d_prime_low"] > 0
-        wanted = (kappas["task"] == study.main_component) & (kappas["kind"] == "model")
-        for _, row in kappas[wanted].iterrows():
-            claim, testable = f"Models are decoupled, {row['scale']} scale", row["status"] == "ok"
-            yield claim, "κ, people − models", list(row[ENDS]), sees_irony and testable
+def _detection(judged: pd.DataFrame, correction: Correction) -> Iterator[Row]:
+    people = detection.measures(judged[judged["kind"] == "human"], correction, raters=True)
+    models = detection.measures(judged[judged["kind"] == "model"], correction, raters=True)
+    testable = _statuses(judged) == {"ok"}
+    test = gap(models["d_prime"], people["d_prime"])
+    yield _row("Models are the more sensitive", "d′, models − people", test, testable)
+    test = gap(people["criterion"], models["criterion"])
+    yield _row("Models have the more liberal criterion", "c, people − models", test, testable)
+
+
+def _decoupling(
+    kappas: pd.DataFrame, judged: pd.DataFrame, study: Study, correction: Correction
+) -> Iterator[Row]:
+    # A rater who finds no irony to begin with has a flat arrow too, which is no decoupling.
+    found = detection.detect(judged[judged["kind"] == "model"], correction)
+    sees_irony = found["hits"] > found["n_signal"] / 2 and found["d_prime_low"] > 0
+    testable = sees_irony and _statuses(judged) == {"ok"}
+    wanted = (kappas["task"] == study.main_component) & (kappas["kind"] == "model")
+    for _, test in kappas[wanted].iterrows():
+        claim = f"Models are decoupled, {test['scale']} scale"
+        yield _row(claim, "κ, people − models", test, testable and test["status"] == "ok")
