@@ -74,9 +74,21 @@
 07_reproduce_paper:
   default: true
   needs: [papers_design]
-  reads: [human_ratings, model_ratings]
+  reads: [human_ratings, model_ratings, participants, contrast, condition_means, vectors]
   files: [data/published/guo_*]
-  writes: [claims, published_sdt, published_odds_ratios, replication]
+  writes: [explicit_lie, beside_the_paper, replication, calibration]
+
+07b_audit:
+  default: true
+  about_the_papers: true
+  files: [data/published/guo_*]
+  writes: [claims, published_sdt, published_accuracy, published_odds_ratios]
+
+07c_coefficients:
+  needs: [papers_design, r]
+  reads: [mixed_models]
+  files: [data/published/guo_*]
+  writes: [coefficients_beside_the_paper]
 
 08_robustness:
   reads: [human_ratings, excluded_ratings, model_ratings]
