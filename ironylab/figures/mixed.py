@@ -8,7 +8,8 @@ from ironylab.analysis.study_models import condition_models
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
 from ironylab.figures.marks import INTERVALS, Palette, estimates, guides, looks, placed
-from ironylab.ratings import checked, split_models
+from ironylab.prose import listing
+from ironylab.ratings import checked, main_models, split_models
 from ironylab.stats.mixed import TESTED
 from ironylab.study import Study
 
@@ -66,14 +67,19 @@ def plot_coefficients(
         return None
     order = [name for name in study.conditions if name in set(rows["condition"])]
     # A fit may be of one real model by its name, or of a whole panel.
-    panels = pd.concat([split_models(ratings, study), checked(ratings, study)])
+    # The main ones come first, so that they look as in the other figures.
+    named = split_models(ratings, study)
+    panels = pd.concat([main_models(named, study), named, checked(ratings, study)])
     series = looks(panels, palette) | {UNTESTED: GREY_STAR}
     rows["series"] = rows["whom"].where(rows["is_tested"], UNTESTED)
     parts = rows.groupby("heading", sort=False)
+    fitted = fits.loc[(fits["task"] == task) & (fits["analysis"] != "own"), "panel"].unique()
+    absent = [panel for panel in fitted if panel not in {*rows["panel"], *rows["whom"]}]
+    left_out = [f"No sound estimate for {listing(absent)}"] if absent else []
     with Frame(figsize, title, fig) as frame:
         axes = frame.axes(
             f"{study.labels[task]}: how each condition moves the odds of a yes",
-            [rows.assign(panel=rows["whom"]), INTERVALS],
+            [rows.assign(panel=rows["whom"]), INTERVALS, *left_out],
             headings=[heading for heading, _ in parts],
             cell=(8, 1.6 * len(order) + 2),
             rows=[study.labels[name] for name in order],

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import matplotlib.pyplot as plt
+import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
@@ -12,6 +13,7 @@ from matplotlib.text import Text
 from planted import planted, small_study
 
 import ironylab as il
+from ironylab.figures.marks import looks
 from ironylab.files.project import ROOT
 
 PLOTS = [name for name in il.__all__ if name.startswith("plot_") and name != "plot_interaction"]
@@ -128,6 +130,23 @@ def test_a_palette_that_matches_nothing_is_refused_and_a_misspelt_name_is_noted(
         il.plot_accuracy(people, study, palette={"people": "red"})
     with pytest.warns(il.Note, match="'Granit' went unused"):
         il.plot_accuracy(people, study, palette=il.COLOURS | {"Granit": "red"})
+
+
+def test_a_model_without_a_sound_fit_is_named_and_the_others_keep_their_colour(ratings, design):
+    fit = {
+        "analysis": "mechanisms",
+        "estimator": "binomial",
+        "task": "irony",
+        "term": "explicit_lie",
+    }
+    fit |= {"source": "collected", "against": "", "status": "ok", "estimate": 1.0}
+    fit |= {"ci_low": 0.0, "ci_high": 2.0, "caveat": ["", "did not discriminate"]}
+    fits = pd.DataFrame(fit | {"panel": ["SmolLM3 3B", "Granite 3.3 2B"]})
+    real = ratings.query("source == 'collected' and task == 'irony'")
+    figure = il.plot_coefficients(real, design, fits=fits)
+    assert "No sound estimate for Granite 3.3 2B" in figure.get_supxlabel().replace("\n", " ")
+    usual = looks(il.main_models(real, design), None)["SmolLM3 3B"]["color"]
+    assert to_hex(figure.axes[0].collections[-1].get_facecolor()[0]) == usual
 
 
 def test_figures_go_into_subfigures_and_leave_pyplot_alone():
