@@ -1,6 +1,7 @@
 # make            build the environment in .conda/ and run the study
 # make LOCKED=1   the same, with the exact versions in locks/
 # make test       the same set-up, then ruff, mypy and the tests
+# make site       build the chapters, the manual and the reference as a site, in site/
 # make benchmark  measure the ratios in docs/performance.md
 # make results    refresh every committed table, figure and notebook (set IRONYLAB_DATA)
 # make record     ask the local models for any default answers that are not recorded yet
@@ -13,7 +14,7 @@ SPEC := $(if $(LOCKED),locks/linux-64.yml,environment.yml)
 SMOL := local/HuggingFaceTB/SmolLM2
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: run env test lint benchmark results record lock wheel
+.PHONY: run env test lint site benchmark results record lock wheel
 
 run: $(READY)
 	$(BIN)/ironylab run
@@ -27,6 +28,9 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+site: $(READY)
+	$(BIN)/python -m website
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks

@@ -12,7 +12,7 @@ dependencies:
   - ipywidgets
   - papermill
   - nbconvert
-  - pandoc  # writes the Word file of `ironylab share`
+  - pandoc>=3.12  # writes the Word file of `ironylab share`, and the site's formulas
   # Analysis and figures
   - pandas>=3.0,<4
   - scipy
@@ -74,3 +74,10 @@ dependencies:
       - pytest-xdist
       - types-PyYAML
       - types-psutil
+      # The site. A warning fails its build, and a new release may bring new ones.
+      - sphinx==9.1.*
+      - myst-nb==1.4.*
+      - myst-parser==5.2.*
+      - numpydoc==1.11.*
+      - pydata-sphinx-theme==0.26.*
+      - beautifulsoup4
