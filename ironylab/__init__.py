@@ -1,8 +1,4 @@
-"""How people and language models judge irony: the library, as docs/library.md describes it.
-
-`__init__.pyi` lists the names. Each is imported when it is first used, so that `import ironylab`
-is instant, and editors can still complete it.
-"""
+"""How people and language models judge irony: the library, as docs/library.md describes it."""
 
 import sys
 
@@ -15,4 +11,6 @@ if sys.version_info < (3, 12):  # noqa: UP036
 
 import lazy_loader
 
+# __init__.pyi lists the names. Each is imported when it is first used, so that `import ironylab`
+# is instant, and editors can still complete it.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

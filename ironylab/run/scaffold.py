@@ -10,7 +10,8 @@ from ironylab.files.project import ORIGINAL, is_project, moved_note, replacing, 
 from ironylab.run.results import ASIDE, ResultFiles
 
 # A wheel carries the same files: see pyproject.toml.
-RENEWED = ["helpers.py", "docs/*.md", "notebooks/**/*.ipynb", "notebooks/*.py", "notebooks/*.yml"]
+RENEWED = ["helpers.py", "docs/**/*.md", "notebooks/**/*.ipynb"]
+RENEWED += ["notebooks/*.py", "notebooks/*.yml"]
 USERS_OWN = ["study.yml", "data/*.*", "data/indirect/*.*", "data/responses/recorded/**/*.*"]
 USERS_OWN += [f"data/{n}/**/*.*" for n in ["stimuli", "prompts", "published", "survey", "examples"]]
 IGNORED = ["/runs/", "/.steps/", "/data/raw/", "/data/responses/*.*", "*.lock", "*.partial"]
