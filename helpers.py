@@ -80,11 +80,10 @@ def save_figure(
     credit = prose.credit(*sources) if sources else figure.get_supxlabel()
     if sources:
         pictures.sign(figure, credit)
+    file = f"figures/{_workspace.step}_{name}.png"
     with _workspace.writing() as folder:
-        preview = pictures.save(figure, folder / "figures" / f"{_workspace.step}_{name}.png")
-    marks.mark(
-        marks.picture(preview, caption), "figure", caption=caption, sources=credit, rank=rank
-    )
+        preview = marks.picture(pictures.save(figure, folder / file), caption)
+    marks.mark(preview, "figure", caption=caption, sources=credit, rank=rank, file=file)
 
 
 def main_table(

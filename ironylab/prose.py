@@ -125,6 +125,7 @@ def formatted(table: pd.DataFrame, digits: int = 2) -> pd.DataFrame:
 
 def _heading(name: str) -> str:
     symbols = {"d prime": "d′", "kappa": "κ", "delta": "Δ", "ci": "CI", "se": "SE", "auc": "AUC"}
+    symbols["f"] = "F"
     words = name.replace("_", " ")
     return re.sub(rf"\b({'|'.join(symbols)})\b", lambda word: symbols[word[0]], words)
 
@@ -139,3 +140,8 @@ def credit(*sources: pd.DataFrame | str) -> str:
             names = "; ".join(rows["panel"]) if len(rows) <= 3 else count(len(rows), "panel")
             lines.insert(0, f"{heads.get(source, source.title())}: {names}")
     return ". ".join(lines) + "."
+
+
+def are_numbers(cells: Iterable[Any]) -> bool:
+    """Whether a column of formatted cells holds numbers, and so lines up on the right."""
+    return all(re.fullmatch(r"[−–<\d.,% ]*", str(cell)) for cell in cells)

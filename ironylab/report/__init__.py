@@ -1,1 +1,1 @@
-"""The report: its page, and its tables for LaTeX."""
+"""The report and the Word file, whose sentences come from templates; and tables for LaTeX."""

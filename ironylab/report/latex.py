@@ -1,8 +1,8 @@
 """A table of text as a booktabs table that plain pdflatex compiles."""
 
-import re
-
 import pandas as pd
+
+from ironylab.prose import are_numbers
 
 SPECIAL = {c: "\\" + c for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -22,7 +22,7 @@ def escape(text: str) -> str:
 
 
 def table(cells: pd.DataFrame, caption: str, label: str) -> str:
-    numeric = [all(re.fullmatch(r"[−–<\d. ]*", cell) for cell in cells[c]) for c in cells]
+    numeric = [are_numbers(cells[column]) for column in cells]
     rows = [list(cells.columns), *cells.to_numpy().tolist()]
     header, *body = (" & ".join(map(escape, row)) + r" \\" for row in rows)
     lines = [

@@ -10,14 +10,13 @@ from typing import Any
 from ironylab.errors import note
 from ironylab.files.notebooks import is_sealed, read_json, record_in
 from ironylab.files.project import PACKAGE, fingerprint, moved_note, replacing, set_aside
-from ironylab.run.results import ASIDE
+from ironylab.run.results import ASIDE, TABLES
 from ironylab.run.steps import Step, step_number
 
 type Notebook = dict[str, Any]
 
 # Steps that differ in one of these are about different data.
 DATA = ["study", "stimuli", "language", "model", "reference"]
-MAKERS = ["run/report.py", "report/page.py", "report/report.html"]
 SEAL = re.compile(rb"(.*)<!-- made from (\w+), as (\w+) -->\n", re.DOTALL)
 
 
@@ -34,8 +33,8 @@ def write_report(
             f"The report leaves out {', '.join(stale)}: run earlier on other data, or changed "
             "since. Their files are still in the folder; run them again before you share it."
         )
-    ratings = [out / f"data/derived/{kind}_ratings.csv" for kind in ("human", "model")]
-    hashes = [fingerprint(file) for file in [*current, *ratings, *map(PACKAGE.joinpath, MAKERS)]]
+    makers = [*PACKAGE.glob("report/*.py"), *PACKAGE.glob("report/templates/*")]
+    hashes = [fingerprint(file) for file in sorted([*current, *(out / TABLES).glob("*"), *makers])]
     key = _digest(json.dumps([hashes, stale, dict(skipped)], sort_keys=True).encode())
     report = out / "report.html"
     if _made_from(report) != key:

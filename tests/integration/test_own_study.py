@@ -68,7 +68,7 @@ def out(tmp_path_factory):
     valence.assign(finished=valence["participant"] < 3).to_csv(folder / "valence.csv", index=False)
     with FakeProvider() as server:
         server.respond = model_reply
-        command = "run 04 06 --study study.yml --model openai/fake --humans raw --out out "
+        command = "run 03b 04 06 --study study.yml --model openai/fake --humans raw --out out "
         command += "--codebook survey/codebook.csv --validation valence.csv -p min_seconds 60"
         key = {"OPENAI_API_KEY": "test-key-for-loopback"}
         result = ironylab(*command.split(), "--api-base", server.url, env=key, cwd=folder)
@@ -89,8 +89,8 @@ def test_everyone_is_kept_or_accounted_for(out):
         ("failed attention check", "30"),
         ("duplicate", "31"),
         ("repeated stimulus", "8"),
-        ("validation study: unfinished", "38"),
     ]
+    assert derived(out, "validation_exclusions")["rule"].tolist() == ["unfinished"]
 
 
 def test_the_planted_effects_come_back(out):

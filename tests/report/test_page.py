@@ -11,16 +11,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from tiny import NAMES, STEPS
+from tiny import STEPS
 
 from ironylab.errors import Note, note
-from ironylab.files.notebooks import seal
+from ironylab.files.notebooks import record_in, seal
 from ironylab.files.project import ROOT, fingerprint
 from ironylab.report import latex, marks, pictures
-from ironylab.run.report import write_report
+from ironylab.report.results import Results
+from ironylab.report.wording import Wording
+from ironylab.run.report import current_notebooks, write_report
 
 
-def executed(out, number, *marks, reads=(), papers=True, **parameters):
+def executed(out, number, *marks, reads=(), writes=(), papers=True, **parameters):
     outputs = [{"data": {"image/png": "AAAA"}, "metadata": {"ironylab": mark}} for mark in marks]
     cells = [
         {"cell_type": "markdown", "metadata": {}, "source": "# My notes"},
@@ -29,8 +31,9 @@ def executed(out, number, *marks, reads=(), papers=True, **parameters):
     ]
     inputs = {name: fingerprint(out / name) for name in map("data/derived/{}.csv".format, reads)}
     record = {"inputs": inputs, "parameters": parameters, "versions": {}, "papers": papers}
+    record["outputs"] = {f"data/derived/{name}.csv": "" for name in writes}
     record["seal"] = seal({"cells": cells})
-    file = out / "notebooks" / f"{NAMES[number - 1]}.ipynb"
+    file = out / "notebooks" / STEPS[number].notebook.name
     file.parent.mkdir(exist_ok=True)
     file.write_text(json.dumps({"cells": cells, "metadata": {"ironylab": record}}))
     return file
@@ -41,12 +44,12 @@ def table(out, name, text):
     (out / f"data/derived/{name}.csv").write_text(text)
 
 
-def figure(caption, **rank):
-    return {"role": "figure", "caption": caption, **rank}
+def figure(caption, rank="more"):
+    return {"role": "figure", "caption": caption, "sources": "", "rank": rank}
 
 
-def said(role, *sentences):
-    return {"role": role, "sentences": sentences}
+def headline(*sentences):
+    return {"role": "headline", "sentences": sentences}
 
 
 def parts(out, asked=()):
@@ -61,39 +64,46 @@ def captions(part):
 
 
 def test_marks_decide_what_comes_first_and_what_is_folded(tmp_path):
-    rates = {"role": "table", "caption": "rates", "head": ["a"], "rows": [["1"]], "rank": "main"}
-    executed(tmp_path, 3, figure("flow", rank="more"), said("finding", "Ten remain."))
-    executed(tmp_path, 4, figure("bias", rank="lead"), rates, said("headline", *"ABC"))
-    executed(tmp_path, 6, figure("field", rank="lead"), figure("each"), said("headline", *"DEF"))
+    rates = figure("rates", "main") | {"role": "table", "head": ["a"], "rows": [["1"]]}
+    executed(tmp_path, "03", figure("flow"))
+    executed(tmp_path, "04", figure("bias", "lead"), rates, headline(*"ABC"))
+    executed(tmp_path, "06", figure("field", "lead"), figure("each"), headline("<b>", *"EF"))
     first, main, rest = parts(tmp_path)
-    assert re.findall("<li>(.*)</li>", first) == list("ABCDE") and "<li>F</li>" in main
-    assert captions(first) == ["Figure 1. field"]
-    assert captions(main) == ["Figure 2. bias", "Table 1. rates"]
-    assert captions(rest) == ["Figure A1. flow", "Figure A2. each"] and "Ten remain." in rest
+    assert re.findall("<li>(.*)</li>", first) == ["A", "B", "C", "&lt;b&gt;", "E"]
+    # No number is bare, as the paper's are.
+    assert captions(first) == ["Figure R1. field"]
+    assert captions(main) == ["Figure R2. bias", "Table R1. rates"]
+    assert captions(rest) == ["Figure S1. flow", "Figure S2. each"]
     page = first + main + rest
     assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
 
 
-def test_notebooks_without_marks_still_give_a_first_screen(tmp_path):
-    executed(tmp_path, 1, figure("lists"), said("finding", "140 texts."))
-    executed(tmp_path, 4, figure("accuracy"), figure("odds"), said("finding", "P: 1", "M: 2"))
-    executed(tmp_path, 6, figure("field"), said("finding", "P, raw: 3", "P, logit: 4", "M, raw: 5"))
+def test_a_figure_ranked_first_wins_and_brings_its_step_forward(tmp_path):
+    executed(tmp_path, "04", figure("bias", "main"))
+    executed(tmp_path, "05", figure("interaction", "first"), figure("means", "main"))
+    executed(tmp_path, "06", figure("field", "lead"))
     first, main, _ = parts(tmp_path)
-    assert re.findall("<li>(.*)</li>", first) == ["P: 1", "M: 2", "P, raw: 3", "M, raw: 5"]
-    assert captions(first) == ["Figure 1. accuracy"] and "field" in main and "odds" not in main
+    assert captions(first) == ["Figure R1. interaction"]
+    assert captions(main) == ["Figure R2. means", "Figure R3. bias", "Figure R4. field"]
 
 
 def test_the_first_screen_says_who_was_studied_and_text_stays_text(tmp_path):
-    head = "panel,source,rater,group,story,condition,task,rating\n"
-    people = [f"P {g},collected,{n},{g},s,c{n},belief,1" for g, n in ["a1", "a2", "b1"]]
-    table(tmp_path, "human_ratings", head + "\n".join([*people, "P b,collected,9,b,s,c1,belief,"]))
-    models = "M,collected,<script>,,s,c1,belief,0\nS,simulated,GPT,,s,c1,belief,0"
+    design = {"format": 1, "scale": {"low": 0, "high": 1}, "baseline": "c1", "judgement": "belief"}
+    design |= {"tasks": {"belief": {}}, "conditions": {"c1": {}, "c2": {}}}
+    head = "panel,kind,source,rater,story,condition,task,rating\n"
+    people = [f"P {g},human,collected,{n},s,c{n},belief,1" for g, n in ["a1", "a2", "b1"]]
+    table(
+        tmp_path, "human_ratings", head + "\n".join([*people, "P b,human,collected,9,s,c1,belief,"])
+    )
+    models = "M,model,collected,<script>,s,c1,belief,0\nS,model,simulated,GPT,s,c1,belief,0"
     table(tmp_path, "model_ratings", head + models)
-    for number in (2, 3):
-        executed(tmp_path, number, papers=False)
+    (tmp_path / "data/derived/design.json").write_text(json.dumps(design))
+    executed(tmp_path, "02", writes=["model_ratings"], papers=False, seed=1)
+    executed(tmp_path, "03", writes=["human_ratings"], papers=False)
     first, main, rest = parts(tmp_path)
-    who = "3 people (a: 2, b: 1) and 1 language model (&lt;script&gt;), on 1 story in 2 conditions"
+    who = "3 people (P a: 2; P b: 1) and 1 language model (&lt;script&gt;), on 1 story in 2 cond"
     assert who in first and "simulated:</b> 1 language model." in first
+    assert "The ratings of &lt;script&gt; were obtained separately." in main
     assert not re.search("<script|GPT|Guo|paper|irony", first + main + rest)
 
 
@@ -104,24 +114,24 @@ def left_out(out, *asked):
 def test_steps_from_a_run_on_other_data_are_left_out(tmp_path):
     table(tmp_path, "human_ratings", "rating\n")
     table(tmp_path, "sdt", "1")
-    executed(tmp_path, 1)
-    executed(tmp_path, 2, model=["a"])
-    executed(tmp_path, 4, reads=["human_ratings"])
-    executed(tmp_path, 9, reads=["sdt"])
-    executed(tmp_path, 10)
-    executed(tmp_path, 12, model=["a"])
+    executed(tmp_path, "01")
+    executed(tmp_path, "02", model=["a"])
+    executed(tmp_path, "04", reads=["human_ratings"])
+    executed(tmp_path, "09", reads=["sdt"])
+    executed(tmp_path, "10")
+    executed(tmp_path, "12", model=["a"])
     assert left_out(tmp_path) == []
     table(tmp_path, "human_ratings", "rating,other\n")
     assert left_out(tmp_path) == ["04", "09"]  # 09's own input has not changed
-    executed(tmp_path, 2, model=["b"])
+    executed(tmp_path, "02", model=["b"])
     assert left_out(tmp_path, "01", "02") == ["04", "09", "12"]
-    executed(tmp_path, 1, papers=False)
+    executed(tmp_path, "01", papers=False)
     with pytest.warns(Note, match="leaves out 02_query_models, .*10_outside_data"):
         write_report(tmp_path, STEPS, {}, ["01"])
 
 
 def test_a_notebook_changed_by_hand_and_a_copy_are_not_reported(tmp_path):
-    file = executed(tmp_path, 4, figure("bias"))
+    file = executed(tmp_path, "04", figure("bias"))
     file.with_stem("04_copy").write_text(file.read_text())
     assert "".join(parts(tmp_path)).count("<img") == 1
     file.write_text(file.read_text().replace('"source": ""', '"source": "threshold = 0.6"'))
@@ -135,7 +145,14 @@ def test_the_report_is_whole_and_self_contained(default_run):
     assert hashlib.sha256((ROOT / "study.yml").read_bytes()).hexdigest() in page
     for expected in ["Some of these data are simulated", "seed = 2026", "lme4 "]:
         assert expected in page
-    assert 3 <= page.split("</header>")[0].count("<li>") <= 5 and "Left out, because" not in page
+    first = page.split("</header>")[0]
+    assert 3 <= first.count("<li>") <= 5 and "decoupled" in first and "Granite 3.3 8B" in first
+    assert "Left out, because" not in page
+    # Every template found the columns that it reads.
+    steps = [record_in(book) for book in current_notebooks(default_run, STEPS).values()]
+    wording = Wording(results := Results(default_run, steps))
+    with warnings.catch_warnings(action="error", category=Note):
+        assert wording.findings(results.files) and all(map(wording.passage, ["methods", "tables"]))
     assert str(default_run) not in page and str(ROOT) not in page
 
 

@@ -1,4 +1,4 @@
-# The data dictionary: each column that a shared table of ratings may have, in order.
+# The data dictionary: each of our columns that a shared table of ratings may have, in order.
 panel: The set of raters, of one kind, source, language, group and way of asking.
 kind: human or model.
 source: collected from a real person or model, or simulated, which is no evidence.
