@@ -1,4 +1,4 @@
-"""Save a notebook's tables and figures, and mark its findings for the report."""
+"""Save a notebook's tables and figures, and mark them for the report."""
 
 from pathlib import Path
 from typing import Literal
@@ -11,7 +11,6 @@ from ironylab.files import tables, text
 from ironylab.report import latex, marks, pictures
 from ironylab.run.results import TABLES
 from ironylab.run.workspace import Workspace
-from ironylab.study import Study
 
 # Where the report puts a figure or table: on its first screen, in its main part, or folded away.
 # "first" is on the first screen too, and puts its step before all others.
@@ -57,15 +56,6 @@ def save_table(table: pd.DataFrame, name: str, decimals: int = 8) -> None:
         tables.write_table(tables.rounded(table, decimals), folder / TABLES / f"{name}.csv")
 
 
-def save_design(design: Study) -> None:
-    """Keep the design with the results, less its files' places and its models' settings."""
-    places = {"stories", "fillers", "practice", "models", "recorded"}
-    with _workspace.writing() as folder:
-        (folder / TABLES).mkdir(parents=True)
-        fields = design.model_dump_json(indent=1, exclude=places, exclude_defaults=True)
-        (folder / TABLES / "design.json").write_text(fields, encoding="utf-8", newline="\n")
-
-
 def saved(name: str) -> Path:
     """The file of a table that this step has saved."""
     return _workspace.folder / TABLES / f"{name}.csv"
@@ -108,26 +98,10 @@ def show(table: pd.DataFrame, digits: int = 2) -> None:
         marks.mark(marks.table(prose.formatted(table, digits)))
 
 
-def say(*sentences: str) -> None:
-    """Display sentences built from the results; several become a list."""
-    marks.mark(marks.sentences(*sentences))
-
-
-def conclude(*sentences: str) -> None:
-    """Say what was found, here and in the report."""
-    if sentences:
-        marks.mark(marks.sentences(*sentences), "finding", sentences=sentences)
-
-
 def headline(*sentences: str) -> None:
-    """Say the result in plain words, here and on the report's first screen, which holds five."""
+    """Say the result of a step of your own, here and on the report's first screen."""
     if sentences:
         marks.mark(marks.sentences(*sentences), "headline", sentences=sentences)
-
-
-def method(words: str) -> None:
-    """State the choices that this run made, here and in the report's methods paragraph."""
-    marks.mark(marks.sentences(words, lead="*Method, as run.* "), "method", text=words)
 
 
 def note(words: str) -> None:
