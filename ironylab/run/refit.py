@@ -73,8 +73,10 @@ def _rewritten(formula: Formula, names: dict[str, str], texts: pd.Index) -> str:
         name = names.get(variable.column, variable.column)
         if not re.fullmatch(r"[A-Za-z][\w.]*", name) or name in ("repeat", "next", "function"):
             name = "`" + name.replace("\\", "\\\\") + "`"
-        # Text is a factor already, and R's factor() would drop its contrasts.
-        return name if variable.column in texts else str(variable._replace(column=name))
+        # To R, text and what follows a bar are factors already; factor() would drop contrasts.
+        if variable.column in texts or variable in set(formula.units) - set(formula.predictors):
+            return name
+        return str(variable._replace(column=name))
 
     response = formula.response
     left = str(response) if response.column == "answer" else written(response)
