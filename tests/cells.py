@@ -60,7 +60,3 @@ def run_here(*arguments):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(execute, "_papermill", without_a_kernel)
         return cli.main(["run", *map(str, arguments), "--jobs", "1"])
-
-
-def findings(variables):
-    return " ".join(text for told in variables["_marked"] for text in told.get("sentences", []))

@@ -69,7 +69,7 @@ def test_planted_effects_are_recovered_and_no_others(results):
 def test_the_report_is_about_what_the_study_has(results, folder):
     page = (results / "report.html").read_text()
     first = page[: page.index("<nav>")]
-    assert "the effect of ground depended on outcome" in first and "by ground and outcome" in first
+    assert "The effect of ground depended on outcome" in first and "by ground and outcome" in first
     assert "<tbody></tbody>" not in page and derived(results, "model_ratings").empty
     assert len(read_export([folder / "answers.jsonl"], DESIGN, []).set_aside) == 0
 
