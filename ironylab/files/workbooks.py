@@ -82,7 +82,8 @@ def sheets(path: Path, data: bytes) -> dict[str, list[list[str]]]:
 
 def _with_errors_as_text(parts: dict[str, bytes]) -> bytes:
     """The reader would give #REF! as an empty cell, which would pass for no answer."""
-    with zipfile.ZipFile(book := io.BytesIO(), "w") as archive:
+    book = io.BytesIO()
+    with zipfile.ZipFile(book, "w") as archive:
         for name, xml in parts.items():
             archive.writestr(name, re.sub(rb'(<(?:\w+:)?c [^<>]*?t=)"e"', rb'\1"str"', xml))
     return book.getvalue()

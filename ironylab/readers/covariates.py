@@ -87,7 +87,8 @@ def typed(texts: pd.Series, choices: Collection[str] = ()) -> pd.Series:
     texts = texts.fillna("")
     numbers = {}
     for text in texts.unique():
-        number = values.number(text)
+        spaced = re.fullmatch(r"-?\d{1,3}([\s'’]\d{3})+([.,]\d+)?", text)  # as in 1 200
+        number = values.number(re.sub(r"[\s'’]", "", text) if spaced else text)
         is_code = re.match(r"0\d", text) or (text in choices and text != group_name(number))
         numbers[text] = None if is_code else number
     if None not in numbers.values():

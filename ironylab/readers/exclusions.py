@@ -153,6 +153,8 @@ def count_exclusions(
 
 
 def _groups(people: pd.DataFrame, answers: pd.DataFrame, study: Study, group_by: str) -> pd.Series:
+    if "group" in people:  # which makes panels once it is kept
+        group_by = group_by or "group"
     traits = answers.groupby("entry")[study.between].first().reindex(people.index)
     traits = traits.assign(group=groups_of(people, answers, group_by), language=people["language"])
     traits = traits.loc[:, traits.nunique() > 1].fillna("not given")

@@ -45,19 +45,18 @@ def _candidates(source: Source, used: Collection[str]) -> dict[Place, pd.Series]
 def rating_columns(source: Source, used: Collection[str] = ()) -> pd.DataFrame:
     """The columns that look like rating scales, with what they were seen to hold."""
     answers = _candidates(source, used)
-    seen = {
-        place: sorted(text for text in cells.unique() if not values.is_blank(text))
-        for place, cells in answers.items()
-    }
     stems = Counter(_stem(column) for column in source.cells)
-    asked = {
-        (c, where): bool(where or ANSWER.search(c)) or stems[_stem(c)] > 2 for c, where in seen
-    }
-    pooled = {text for place, texts in seen.items() if asked[place] for text in texts}
-    codes = {place: _missing_codes(texts, pooled, source) for place, texts in seen.items()}
-    real = {
-        place: [text for text in texts if text not in codes[place]] for place, texts in seen.items()
-    }
+    seen, asked, pooled = {}, {}, set()
+    for place, cells in answers.items():
+        column, where = place
+        seen[place] = sorted(text for text in cells.unique() if not values.is_blank(text))
+        asked[place] = bool(where or ANSWER.search(column)) or stems[_stem(column)] > 2
+        if asked[place]:
+            pooled.update(seen[place])
+    codes, real = {}, {}
+    for place, texts in seen.items():
+        codes[place] = _missing_codes(texts, pooled, source)
+        real[place] = [text for text in texts if text not in codes[place]]
     shared = Counter(text for texts in real.values() for text in texts)
     if source.layout == "wide":  # a label is known by turning up in other columns too
         others = source.cells.columns.intersection(list(used)) if shared else []
@@ -69,7 +68,8 @@ def rating_columns(source: Source, used: Collection[str] = ()) -> pd.DataFrame:
             labels = any(shared[text] > 1 for text in texts) or (named and given >= 2 * len(texts))
         else:  # everyone may have agreed; but in a table of trials, so does many a setting
             labels = named or len(texts) > 1
-        if scale := _numbers(texts, named) or _words(texts, labels):
+        scale = _numbers(texts, named) or _words(texts, labels)
+        if scale:
             missing = "|".join(f"{text}=NA" for text in codes[column, where])
             rows.append((column, where, scale, given, source.questions.get(column, ""), missing))
     return pd.DataFrame(rows, columns=FOUND)
@@ -81,9 +81,9 @@ def place_name(column: str, where: str) -> str:
 
 def _stem(column: str) -> str:
     """What the questions of one block share: Q3_1 and Q3_2, or cake_irony and exam_irony."""
-    return (
-        re.sub(r"\d+", "#", column) if re.search(r"\d$", column) else plain(column).split("_")[-1]
-    )
+    if re.search(r"\d$", column):
+        return re.sub(r"\d+", "#", column)
+    return plain(column).split("_")[-1]
 
 
 def _missing_codes(texts: list[str], pooled: set[str], source: Source) -> list[str]:
@@ -103,7 +103,7 @@ def _is_code(text: str, source: Source) -> bool:
 
 
 def _numbers(texts: list[str], asked: bool) -> str:
-    numbers = [n for text in texts if (n := values.numbered(text)) is not None]
+    numbers = [n for n in map(values.numbered, texts) if n is not None]
     if not texts or len(numbers) < len(texts):
         return ""
     steps = all(n.is_integer() and abs(n) <= MOST_POINTS for n in numbers)
@@ -114,7 +114,8 @@ def _numbers(texts: list[str], asked: bool) -> str:
 def _words(texts: list[str], likely: bool) -> str:
     if not texts or len(texts) > MOST_POINTS or None not in map(values.number, texts):
         return ""
-    if scales := values.scales_holding(texts):
+    scales = values.scales_holding(texts)
+    if scales:
         lengths = " or ".join(map(str, sorted({max(scale.values()) + 1 for scale in scales})))
         return f"{lengths} labels: " + " < ".join(sorted(texts, key=lambda t: scales[0][plain(t)]))
     if likely and max(map(len, texts)) <= 40:
@@ -127,7 +128,8 @@ def describe(path: str) -> tuple[list[str], pd.DataFrame]:
     files = gather([path])[0]
     parts = [part for file in files for part in open_parts(file, files)]
     empty = [part.why for part in parts if isinstance(part, Empty)]
-    if not (sources := [part for part in parts if isinstance(part, Source)]):
+    sources = [part for part in parts if isinstance(part, Source)]
+    if not sources:
         raise empty[0]
     lines = [f"format: {', '.join(dict.fromkeys(source.format for source in sources))}"]
     if len(files) > 1:
@@ -136,7 +138,8 @@ def describe(path: str) -> tuple[list[str], pd.DataFrame]:
         lines.append(f"sheets or parts: {len(parts)}")
     if empty:
         lines.append(f"empty: {len(empty)}")
-    if encodings := dict.fromkeys(source.encoding for source in sources if source.encoding):
+    encodings = dict.fromkeys(source.encoding for source in sources if source.encoding)
+    if encodings:
         lines.append(f"encoding: {listing(encodings)} (not Unicode, so check the letters)")
     scales = [rating_columns(source) for source in sources]
     surveys = [
@@ -164,7 +167,7 @@ def describe(path: str) -> tuple[list[str], pd.DataFrame]:
     for tool, what in [("jsPsych", "Likert and button plugins"), ("PCIbex", "sliders")]:
         if any(s.from_zero is not None and s.from_zero.any() for s in surveys if tool in s.format):
             lines.append(f"{tool}'s {what} count from 0; that is allowed for.")
-    own = {part: f"{{{column}}}" for part in ITEM if (column := surveys[0].find(part))}
+    own = {part: f"{{{surveys[0].find(part)}}}" for part in ITEM if surveys[0].find(part)}
     draft = found.assign(role="rating", **own).reindex(columns=[*COLUMNS, "scale", "question"])
     return lines, draft.fillna("").astype(str)
 
@@ -196,13 +199,13 @@ def _respondents(sources: list[Source]) -> Iterator[str]:
         ("screened_out", 1, "screened out"),
         ("rejected", 1, "rejected"),
     ]:
-        marked = [
-            source.respondents()[source.cells[source.roles[role]].map(values.flag) == value]
-            for source in sources
-            if role in source.roles
-        ]
-        if marked and (n := pd.concat(marked).nunique()):
-            yield f"  of which {label}: {n}"
+        marked = set()
+        for source in sources:
+            if role in source.roles:
+                flags = source.cells[source.roles[role]].map(values.flag)
+                marked.update(source.respondents()[flags == value])
+        if marked:
+            yield f"  of which {label}: {len(marked)}"
 
 
 def write_draft(draft: pd.DataFrame, path: Path) -> None:

@@ -15,16 +15,17 @@ from ironylab.files.workbooks import refuse_many_cells
 type Record = dict[str, Any]
 
 LISTS = ["trials", "data", "results", "trialdata", "trial_data"]
-SPACE = re.compile(r"[\s,]*")
+START = re.compile(r"[^\s,]")  # of the next value
 
 
 def documents(path: Path, text: str) -> list[Any]:
     """One JSON value, or several one after another, as JATOS writes them."""
-    found, at, decoder = [], 0, json.JSONDecoder()
+    found, start, decoder = [], START.search(text), json.JSONDecoder()
     try:
-        while (at := SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-            value, at = decoder.raw_decode(text, at)
+        while start:
+            value, end = decoder.raw_decode(text, start.start())
             found.append(value)
+            start = START.search(text, end)
     except (ValueError, RecursionError) as error:
         raise StudyError(f"{path.name} is not valid JSON: {error}.") from None
     return found
@@ -34,9 +35,10 @@ def sittings(items: list[Any]) -> Iterator[list[Record]]:
     """Each sitting's trials, with whatever their wrapping says of the person."""
     loose = []
     for item in items:
+        field = _holder(item) if isinstance(item, dict) else None
         if isinstance(item, list):
             yield from sittings(item)
-        elif isinstance(item, dict) and (field := _holder(item)):
+        elif field:
             about = {k: v for k, v in item.items() if k != field and not isinstance(v, dict | list)}
             for trials in sittings([_parsed(item[field])]):
                 yield [about | trial for trial in trials]

@@ -120,7 +120,7 @@ def assemble(
             answers[name] = new[ROW].merge(rows[ROW].assign(told=told), "left")["told"]
 
     unused = rows[~rows["rated"] & ~_among(rows, extras) & rows["entry"].isin(ratings["entry"])]
-    known = idle["participant"].isin(rows["participant"])
+    known = idle["participant"].isin(rows["participant"].unique())
     aside = _logged("repeated rows", ratings[again])
     aside += _logged("rows without a rating", pd.concat([unused, idle[known], ratings[blank]]))
     aside += _logged("no answers", idle[~known])

@@ -119,7 +119,7 @@ def surveymonkey(path: Path, cells: pd.DataFrame) -> Source:
         for heading, below in cells.iloc[0].items():
             if not re.fullmatch(r"column \d+", heading):  # a matrix has it above its first row
                 question = re.sub(r"#\d+$", "", heading)
-            is_whole = below in ("", "Response", "Open-Ended Response")
+            is_whole = plain(below) in ("", "response", "open_ended_response")
             names.append(question if is_whole else below)
             texts.append(question if is_whole else f"{question} - {below}")
         cells = cells.iloc[1:].set_axis(distinct(names), axis=1)

@@ -1,5 +1,7 @@
 """Who is left out, and what is said of it."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,6 +106,19 @@ def test_whoever_varies_on_the_fillers_is_no_straight_liner(layout, tmp_path):
         [20, 40, 0.75],
         [20, 40, 1],
     ]
+
+
+def test_the_fillers_and_practice_in_a_log_count_but_are_not_analysed(tmp_path):
+    about = {"format": 1, "time": "2026-03-01T10:00:00+00:00", "participant": "a" * 32}
+    events = [{"event": "start", "survey": "s", "list": "1", "language": "en", "account": ""}]
+    for n, (condition, point) in enumerate([("practice", 2), ("filler", 1), ("ironic", 1)]):
+        page = {"event": "answer", "page": f"p{n}", "story": f"s{n}", "condition": condition}
+        page |= {"ratings": {"irony": point}} | ({"extra": condition} if n < 2 else {})
+        events.append(page)
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(about | e) + "\n" for e in events))
+    export = readers.read_submissions(tmp_path, STUDY, ANY_STORY)
+    assert export.answers[["story", "position"]].to_numpy().tolist() == [["s2", 2]]
+    assert export.people["share_same"].item() == 2 / 3 and export.set_aside.empty
 
 
 @pytest.mark.parametrize("group_by, groups", [("", "shared unshared"), ("class", "A B")])
