@@ -18,7 +18,7 @@ from ironylab.analysis.trials import Midpoint, trials
 from ironylab.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, verdicts
 from ironylab.errors import note
 from ironylab.prose import listing
-from ironylab.ratings import AGAINST, checked, each_panel, pairs
+from ironylab.ratings import AGAINST, ITEM, checked, each_panel, pairs
 from ironylab.stats.jackknife import Estimate, Jackknife, gap
 from ironylab.study import Study
 
@@ -139,6 +139,10 @@ def _samples(
 def _nearest(wanted: str, samples: Mapping[str, pd.DataFrame]) -> str:
     """A sample that would put nobody more back is the stricter one before it."""
     return next(name for name in SAMPLES[SAMPLES.index(wanted) :: -1] if name in samples)
+
+
+def _as_categories(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.astype(dict.fromkeys(rows.select_dtypes("str"), "category"))
 
 
 def _table(rows: list[Row], columns: list[str]) -> pd.DataFrame:
@@ -273,14 +277,18 @@ def influence(
     stories = comparable(rated, study, study.hidden)["story"].unique()
     key = alternative_keys(study)["as inferred"]
     hidden = _hidden_noise(study, {"": key}).values()
-    panels = {about["panel"]: rows for about, rows in each_panel(rated)}
-    averaged = {name: trials(rows, study) for name, rows in panels.items()}
-    judged = {name: _judged(rows, study, threshold, midpoint) for name, rows in panels.items()}
+
+    # Every story means another pass over these, and names are far quicker as categories.
+    averaged, judged = {}, {}
+    for about, rows in each_panel(rated):
+        shifted = trials(rows, study)[["rater", *ITEM, "rating", "signal"]]
+        averaged[about["panel"]] = _as_categories(shifted[shifted["story"].isin(stories)])
+        judged[about["panel"]] = _as_categories(_judged(rows, study, threshold, midpoint))
 
     @cache
     def without(panel: str, column: str, name: str) -> tuple[Measures, list[Coupling]]:
         rows, answers = averaged[panel], judged[panel]
-        rows = rows[(rows[column] != name) & rows["story"].isin(stories)]
+        rows = rows[rows[column] != name]
         kappas = [couplings(rows, study, own)[str(study.main_component)] for own in hidden]
         found = _measures(answers[answers[column] != name], key, ["half"])
         found.pop(("accuracy", "scale", "logit"), None)

@@ -37,16 +37,21 @@ def typical_rates(rows: pd.DataFrame, jackknife: Jackknife, correction: str) -> 
     products = jackknife.total_over_raters(
         lambda total, squares: total**2 - squares, [residuals, residuals**2], side, 2
     )
-    rho = _correlation(pooled, pairs, products.sum(axis=1, keepdims=True))
+    products = products.sum(axis=1, keepdims=True)
+    # Every replicate's ρ is near that of all the data, and so is a step or two from it.
+    whole = _correlation(pooled[:1], pairs[:1], products[:1], start=HIGHEST / 2)
+    rho = _correlation(pooled, pairs, products, start=whole.item())
     return ndtr(pooled / np.sqrt(1 - rho))
 
 
-def _correlation(z: np.ndarray, pairs: np.ndarray, products: np.ndarray) -> np.ndarray:
+def _correlation(
+    z: np.ndarray, pairs: np.ndarray, products: np.ndarray, start: float
+) -> np.ndarray:
     """The ρ at which so many pairs of answers would be expected to covary by `products` in all.
 
     Newton's method, since the slope has a closed form and there are thousands of replicates.
     """
-    rho, yes = np.full_like(products, HIGHEST / 2), ndtr(z)
+    rho, yes = np.full_like(products, start), ndtr(z)
     for _ in range(20):
         both_yes = yes - 2 * owens_t(z, np.sqrt((1 - rho) / (1 + rho)))
         density = np.exp(-(z**2) / (1 + rho)) / (2 * np.pi * np.sqrt(1 - rho**2))
@@ -54,6 +59,6 @@ def _correlation(z: np.ndarray, pairs: np.ndarray, products: np.ndarray) -> np.n
         slope = (pairs * density).sum(axis=1, keepdims=True) + TINY
         # With no pair of answers by one rater, nothing is corrected.
         before, rho = rho, np.clip(rho + (products - expected - TINY) / slope, 0, HIGHEST)
-        if not (abs(rho - before) > 1e-6).any():
+        if not (abs(rho - before) > 1e-4).any():  # the next step would be near its square
             break
     return rho

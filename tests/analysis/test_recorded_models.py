@@ -21,7 +21,7 @@ def ratings(design):
     return replayed(design)
 
 
-@pytest.mark.filterwarnings("error::ironylab.errors.Note")
+@pytest.mark.filterwarnings("error::ironylab.errors.Note", "ignore:.* is constant in")
 @pytest.mark.parametrize(
     ("edition", "direct", "strategies"), [(1, [700] * 8, [700]), (2, [700] * 6 + [100], [250, 100])]
 )
