@@ -37,6 +37,7 @@ def write_chapters(sources: Path, verbatim: Path, tutorials: list[Tutorial]) -> 
 
     chapters = []
     for name, notebook in notebooks.items():
+        _caption_tables(notebook)
         figures = take_figures(notebook, name, verbatim)
         chapters.append({"name": name, "figures": figures, **_opening(notebook)})
         write(sources / "notebooks" / f"{name}.ipynb", nbformat.writes(notebook))
@@ -74,7 +75,7 @@ def take_figures(notebook: Any, name: str, verbatim: Path) -> list[dict[str, str
     cells = []
     for cell in notebook.cells:
         anchor = f"figure-{len(figures) + 1}"
-        drawn = [output for output in cell.get("outputs", []) if _is_figure(output)]
+        drawn = _marked(cell, "figure")
         for output in drawn:
             picture = verbatim / "pictures" / f"{name}_{len(figures) + 1}.png"
             picture.parent.mkdir(exist_ok=True)
@@ -90,5 +91,18 @@ def take_figures(notebook: Any, name: str, verbatim: Path) -> list[dict[str, str
     return figures
 
 
-def _is_figure(output: Any) -> bool:
-    return output.get("metadata", {}).get("ironylab", {}).get("role") == "figure"
+def _caption_tables(notebook: Any) -> None:
+    """A main table's caption and sources are in its mark, which Jupyter does not show."""
+    for cell in notebook.cells:
+        for output in _marked(cell, "table"):
+            output.data["text/html"] += filled("caption.html", table=output.metadata.ironylab)
+
+
+def _marked(cell: Any, role: str) -> list[Any]:
+    """The cell's outputs that `helpers` marked as a "figure", or as a "table"."""
+    found = []
+    for output in cell.get("outputs", []):
+        mark = output.get("metadata", {}).get("ironylab", {})
+        if mark.get("role") == role:
+            found.append(output)
+    return found

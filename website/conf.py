@@ -32,7 +32,8 @@ html_theme_options = {
     "navbar_align": "left",
     "navbar_end": [],
     "navbar_persistent": ["search-button"],
-    "secondary_sidebar_items": ["page-toc"],
+    # The chapters have none, since their code needs the width.
+    "secondary_sidebar_items": {"docs/*": ["page-toc"], "gallery": ["page-toc"]},
     "footer_start": [],
 }
 html_context = {"default_mode": "light"}  # the figures are drawn on white
