@@ -62,10 +62,12 @@ def factorial_binomial(seed: int) -> pd.DataFrame:
     return il.condition_models(rows.assign(rating=1.0 * (rows["rating"] > 0.5)), two_by_two(1))
 
 
-def six_conditions_study(seed: int, uneven: str, stories: int = 12) -> pd.DataFrame:
-    """48 people. One condition varies between stories by 0.9 probits, and the others by 0.1."""
+def six_conditions_study(
+    seed: int, uneven: str, people: int = 48, stories: int = 12
+) -> pd.DataFrame:
+    """One condition varies between stories by 0.9 probits, and the others by 0.1."""
     dice = np.random.default_rng(seed)
-    rows = latin_square(48, stories, SIX)
+    rows = latin_square(people, stories, SIX)
     latent = dice.normal(size=len(rows))
     latent += varying(dice, rows["rater"], 0.4) + varying(dice, rows["story"], 0.4)
     for name in SIX:
@@ -84,28 +86,22 @@ def uneven_baseline(seed: int) -> pd.DataFrame:
     return six_conditions(seed, uneven="plain").replace({"term": {"varied": "the others"}})
 
 
-def two_conditions(seed: int, people: int, stories: int, groups: int) -> pd.DataFrame:
-    """People, stories, and stories within a group vary in level and in effect by 0.5 probits."""
+def two_conditions(seed: int, people: int, stories: int) -> pd.DataFrame:
+    """People vary in level and in effect by 0.5 probits, and stories by twice that variance."""
     dice = np.random.default_rng(seed)
     rows = latin_square(people, stories, SIX[:2])
-    group = groups * rows["rater"] // people
     side = (rows["condition"] == "varied").to_numpy() - 0.5
     latent = dice.normal(size=len(rows))
-    for unit in [rows["rater"], rows["story"], groups * rows["story"] + group]:
+    for unit in [rows["rater"], rows["story"], rows["story"]]:
         latent += varying(dice, unit, 0.5) + varying(dice, unit, 0.5) * side
-    return rows.assign(group=group, rating=1.0 * (latent > 0))
-
-
-def two_groups(seed: int) -> pd.DataFrame:
-    return il.condition_models(two_conditions(seed, 60, 12, 2), design({n: {} for n in SIX[:2]}))
+    return rows.assign(rating=1.0 * (latent > 0))
 
 
 def own_formula(seed: int) -> pd.DataFrame:
-    return il.mixed_model(OWN, two_conditions(seed, 32, 8, 1), design({n: {} for n in SIX[:2]}))
+    return il.mixed_model(OWN, two_conditions(seed, 32, 8), design({n: {} for n in SIX[:2]}))
 
 
-CASES = [factorial_linear, factorial_binomial, six_conditions, uneven_baseline, two_groups]
-CASES += [own_formula]
+CASES = [factorial_linear, factorial_binomial, six_conditions, uneven_baseline, own_formula]
 
 
 def null_tests(case: Callable[[int], pd.DataFrame], studies: int) -> pd.DataFrame:

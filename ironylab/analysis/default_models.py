@@ -17,10 +17,10 @@ TOO_FEW = "too few stories"
 
 
 class Subset(NamedTuple):
-    """The ratings of one of the study's models."""
+    """The trials of one of the study's models."""
 
     about: dict[str, str]  # the columns that name the fit
-    ratings: pd.DataFrame  # `panel` is an ordered category, the reference first
+    rows: pd.DataFrame  # the reference's come first
     conditions: list[str]  # all that belong in it, even those rated in too few stories
     kinds: list[str]  # of its raters, the reference's first
 
@@ -103,6 +103,8 @@ def crossings(factors: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 def _recurring(rows: pd.DataFrame, unit: list[str], factors: list[str]) -> list[tuple[str, ...]]:
     """The effects in which units can be seen to differ. The empty one is the intercept."""
+    if rows.empty:
+        return []
     units = rows.groupby(unit)
     levels_met = units[[*factors, "panel"]].nunique().max()
     between = list(levels_met.index[levels_met == 1])
@@ -158,30 +160,36 @@ def model_subsets(
     ['Simulated humans (en): irony, mechanisms', 'Simulated humans (en): irony, cues']
     """
     ranked = []
-    for subset in subsets(ratings, study, reference, tasks):
-        if subset.ratings.empty:
-            continue
-        rows = model_trials(subset.ratings, study, threshold, midpoint)
-        response = "rating" if study.factors else "yes"
-        if rows[response].nunique() > 1:
-            unsound = bool(obstacle(rows, response, default_response(rows, study) != "answer"))
-            ranked.append((unsound, "human" not in set(rows["kind"]), len(ranked), subset))
+    response = "rating" if study.factors else "yes"
+    for subset in subsets(
+        model_trials(ratings, study, threshold, midpoint), study, reference, tasks
+    ):
+        if subset.rows[response].nunique() > 1:
+            binomial = default_response(subset.rows, study) != "answer"
+            unsound = bool(obstacle(subset.rows, response, binomial))
+            ranked.append((unsound, "human" not in subset.kinds, len(ranked), subset))
     if not ranked:
         raise Skipped(
             "There is no mixed model to fit. One needs answers that vary, in two conditions or "
             "more, with two stories in each."
         )
-    return {subset.name: subset.ratings for *_, subset in sorted(ranked)}
+    ratings = checked(ratings, study)
+    found = {}
+    for *_, subset in sorted(ranked):
+        own = ratings.merge(subset.rows[["panel", "task", "condition"]].drop_duplicates())
+        own["panel"] = pd.Categorical(own["panel"], subset.rows["panel"].unique(), ordered=True)
+        found[subset.name] = own  # whose first panel is thus the baseline of any fit
+    return found
 
 
 def subsets(
-    ratings: pd.DataFrame, study: Study, reference: str, tasks: Sequence[str]
+    rows: pd.DataFrame, study: Study, reference: str, tasks: Sequence[str]
 ) -> Iterator[Subset]:
     """A subset for each comparison of panels, each task and each analysis."""
     usual = list(study.tasks) if study.factors else [study.judgement, study.main_component]
     tasks = known_tasks(tasks or list(filter(None, usual)), study)
     analyses = _analyses(study)
-    for about, both in _comparisons(checked(ratings, study), study, reference):
+    for about, both in _comparisons(rows, study, reference):
         panels = list(both["panel"].unique())
         kinds = list(both["kind"].unique())
         for task in tasks:
@@ -192,7 +200,6 @@ def subsets(
                 continue
             for analysis, conditions in analyses.items():
                 rated = _with_enough_stories(own, conditions, study)
-                rated["panel"] = pd.Categorical(rated["panel"], panels, ordered=True)
                 yield Subset(about | {"analysis": analysis, "task": task}, rated, conditions, kinds)
 
 

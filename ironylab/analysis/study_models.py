@@ -119,12 +119,13 @@ def study_models(
     own = []  # these come first, so that a slip in one is found at once
     for text in [formulas] if isinstance(formulas, str) else dict.fromkeys(formulas):
         own += _own_fits(check_formula(text), ratings, study, reference, threshold, midpoint, tasks)
-    planned = list(subsets(ratings, study, reference, tasks))
+    rows = model_trials(ratings, study, threshold, midpoint)
+    planned = list(subsets(rows, study, reference, tasks))
     for name in fits.keys() - {subset.name for subset in planned}:
         raise StudyError(f"'{name}' is none of the names that model_subsets gives.")
 
     found: dict[str, list[pd.DataFrame]] = {name: [] for name in COLUMNS}
-    for labelled in [*_study_fits(planned, study, threshold, midpoint, squeeze, fits), *own]:
+    for labelled in [*_study_fits(planned, study, squeeze, fits), *own]:
         for name, table in _tables(labelled, study):
             found[name].append(table.assign(**labelled.about))
     place = COLUMNS["means"].index("condition")
@@ -179,9 +180,10 @@ def condition_models(
     >>> table.query("estimator == 'fractional'").dropna(subset="p")["term"].tolist()
     ['intercept', 'turn_to_lie', 'llm', 'turn_to_lie:llm']
     """
-    planned = list(subsets(ratings, study, reference, tasks))
+    rows = model_trials(ratings, study, threshold, midpoint)
+    planned = list(subsets(rows, study, reference, tasks))
     tables = []
-    for fit, about, _ in _study_fits(planned, study, threshold, midpoint, squeeze, {}):
+    for fit, about, _ in _study_fits(planned, study, squeeze, {}):
         tables.append(_coefficients(fit).assign(**about))
     return _stacked(tables, COLUMNS["coefficients"])
 
@@ -195,70 +197,72 @@ def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
 
 
 def _study_fits(
-    planned: list[Subset],
-    study: Study,
-    threshold: float,
-    midpoint: Midpoint,
-    squeeze: float,
-    given: Mapping[str, Any],
+    planned: list[Subset], study: Study, squeeze: float, given: Mapping[str, Any]
 ) -> Iterator[LabelledFit]:
     """Each subset's main fit, and those that stand beside it."""
     if not 0 < squeeze < 0.5:
         raise StudyError(f"The squeeze must be between 0 and 0.5, not {squeeze}.")
     for subset in tqdm(planned, "Mixed models", delay=mixed.PATIENCE, mininterval=5, leave=False):
-        if subset.ratings.empty:
+        if subset.rows.empty:
             fit = Fit(None, ModelFrame(""), "binomial", mixed.failed(["intercept"], TOO_FEW))
-            yield _labelled(fit, subset, subset.ratings, "binomial", study)
+            yield _labelled(fit, subset, "binomial", study)
             continue
-        rows = model_trials(subset.ratings, study, threshold, midpoint)
+        terms = default_terms(subset.rows, study)
         if subset.name in given:
             model = given[subset.name]
             frame = replace(model.frame, labels=model.frame.labels | _panel_labels(subset, study))
             table = frame.restore(mixed.coefficients(model))
             main = Fit(model, frame, model.family or "linear", table)
         else:
-            main = _default_fit(default_response(rows, study), rows, subset, study)
-        yield _labelled(main, subset, rows, main.family, study)
+            main = _default_fit(default_response(subset.rows, study), terms, subset, study)
+        yield _labelled(main, subset, main.family, study)
 
         if not study.factors:
-            rows["log_odds"] = squeezed_logit(rows["rating"], squeeze)
-            for estimator, fit in _beside(main, rows, subset, study):
-                yield _labelled(fit, subset, rows, estimator, study)._replace(is_main=False)
+            yield from _beside(main, terms, subset, study, squeeze)
         elif main.family == "binomial" and main.status not in mixed.TESTED:
-            linear = _default_fit(ANSWER, rows, subset, study)  # as where all say yes in some cell
-            yield _labelled(linear, subset, rows, "linear", study)
+            linear = _default_fit(ANSWER, terms, subset, study)  # as where all say yes in some cell
+            yield _labelled(linear, subset, "linear", study)
 
 
 def _beside(
-    main: Fit, rows: pd.DataFrame, subset: Subset, study: Study
-) -> Iterator[tuple[str, Fit]]:
+    main: Fit, terms: str, subset: Subset, study: Study, squeeze: float
+) -> Iterator[LabelledFit]:
     """For conditions: a fit of the ratings' size, and a penalised one if the main is separated."""
+    rows = subset.rows.assign(log_odds=squeezed_logit(subset.rows["rating"], squeeze))
+    subset = subset._replace(rows=rows)
     if rows["rating"].isin([0, 1]).all() and rows["rating"].nunique() > 1:
         note("Mixed models of the ratings' size are skipped where every answer is yes or no.")
     elif subset.about["analysis"] == "cues":
-        yield "linear", _default_fit("log_odds", rows, subset, study)
+        fit = _default_fit("log_odds", terms, subset, study)
+        yield _labelled(fit, subset, "linear", study, is_main=False)
     else:
-        yield "fractional", _default_fit("rating", rows, subset, study)
+        fit = _default_fit("rating", terms, subset, study)
+        yield _labelled(fit, subset, "fractional", study, is_main=False)
 
     if main.status.startswith("separation"):
         # Firth's penalty: each cell gets half a yes and half a no, spread over its trials.
         n = rows.groupby(["condition", "panel"])["yes"].transform("count")
-        fit = _default_fit("yes", rows.assign(yes=(n * rows["yes"] + 0.5) / (n + 1)), subset, study)
+        shrunk = rows.assign(yes=(n * rows["yes"] + 0.5) / (n + 1))
+        fit = _default_fit("yes", terms, subset._replace(rows=shrunk), study)
         if fit.status in mixed.TESTED:
             fit = fit._replace(table=fit.table.assign(status=mixed.PENALISED, p=np.nan))
-        yield "penalised", fit
+        yield _labelled(fit, subset, "penalised", study, is_main=False)
 
 
-def _default_fit(response: str, rows: pd.DataFrame, subset: Subset, study: Study) -> Fit:
+def _default_fit(response: str, terms: str, subset: Subset, study: Study) -> Fit:
     family: mixed.Family = "linear" if response in (ANSWER, "log_odds") else "binomial"
-    formula = check_formula(f"{response} ~ {default_terms(rows, study)}")
+    formula = check_formula(f"{response} ~ {terms}")
     measured = "rating" if response == ANSWER else response
-    problem = obstacle(rows, measured, family == "binomial")
+    problem = obstacle(subset.rows, measured, family == "binomial")
     if problem:
         return Fit(None, ModelFrame(formula.text), family, mixed.failed(["intercept"], problem))
 
-    rows = rows.dropna(subset=measured)
-    orders = level_orders(rows, subset.ratings, study, "")
+    rows = subset.rows.dropna(subset=measured)
+    orders = {
+        "condition": subset.conditions,
+        "panel": list(rows["panel"].unique()),
+        **study.factors,
+    }
     labels = _panel_labels(subset, study)
     if response == "log_odds":
         # The paper's fit of the cues codes its two groups ±0.5, so its main effects are their mean.
@@ -280,10 +284,11 @@ def _panel_labels(subset: Subset, study: Study) -> dict[str, str]:
 
 
 def _labelled(
-    fit: Fit, subset: Subset, rows: pd.DataFrame, estimator: str, study: Study
+    fit: Fit, subset: Subset, estimator: str, study: Study, is_main: bool = True
 ) -> LabelledFit:
     """A fit with its name, and with a row for each condition that it has no estimate for."""
-    rated = [name for name in subset.conditions if name in set(rows["condition"])]
+    present = set(subset.rows["condition"])
+    rated = [name for name in subset.conditions if name in present]
     if not study.factors:
         lacking = [name for name in subset.conditions[1:] if fit.model is None or name not in rated]
         if subset.about["against"]:
@@ -292,9 +297,10 @@ def _labelled(
             lacking += [term, *interactions] if fit.model is None else interactions
         absent = mixed.failed(lacking, fit.status if fit.model is None else TOO_FEW)
         fit = fit._replace(table=pd.concat([fit.table, absent]) if lacking else fit.table)
-    constant = len(rows) and indiscriminate(rows, check_formula(fit.frame.text))
+    constant = bool(rated) and indiscriminate(subset.rows, check_formula(fit.frame.text))
     about = {"estimator": estimator, "formula": fit.frame.text, "conditions": "; ".join(rated)}
-    return LabelledFit(fit, subset.about | about | {"caveat": INDISCRIMINATE if constant else ""})
+    about["caveat"] = INDISCRIMINATE if constant else ""
+    return LabelledFit(fit, subset.about | about, is_main)
 
 
 # A user's formulas

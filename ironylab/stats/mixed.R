@@ -24,8 +24,15 @@ local({
   over_variances <- function(step) function(par, fn, lower, upper, control = list(), ...) {
     if (any(lower < 0)) return(lme4::nloptwrap(par, fn, lower, upper, list(ftol_abs = 1e-11)))
     as_sd <- function(x) sqrt(expm1(x))
+    state <- environment(fn)
+    deviance <- function(x) {
+      value <- fn(as_sd(x))
+      # glmer would begin each inner search afresh, which takes twice as long.
+      if (!is.null(state$lp0)) state$lp0 <- state$pp$linPred(1)
+      value
+    }
     stops <- list(xtol_abs = step, xtol_rel = 0, ftol_abs = 0)
-    found <- lme4::nloptwrap(rep(0.15, length(par)), function(x) fn(as_sd(x)), lower, upper, stops)
+    found <- lme4::nloptwrap(rep(0.15, length(par)), deviance, lower, upper, stops)
     found$par <- as_sd(found$par)
     found
   }
@@ -33,8 +40,8 @@ local({
   # The optimisers to try, in order. As the second stage of a Laplace fit, nloptwrap can stop
   # where it starts.
   optimisers <- function(family, nAGQ) {
-    if (family == "linear") first <- list(nloptwrap = over_variances(1e-6))
-    else if (nAGQ == 0) first <- list(nloptwrap = over_variances(1e-3))
+    if (family == "linear") first <- list(nloptwrap = over_variances(1e-4))
+    else if (nAGQ == 0) first <- list(nloptwrap = over_variances(4e-3))
     else first <- list()
     c(first, bobyqa = "bobyqa", Nelder_Mead = "Nelder_Mead")
   }

@@ -6,7 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -112,7 +112,6 @@ class _AsInR:
     formula: str
     r_model: Any
     contrasts: dict[str, Any] | None
-    result_fit: Any
 
     def set_contrasts(self, contrasts: dict[str, Any], normalize: bool = False) -> None:
         """Set these factors' contrasts. Unlike pymer4's own, this leaves the others' alone."""
@@ -142,14 +141,21 @@ class _AsInR:
         return self.summary_anova() if summary else None  # type: ignore[attr-defined]
 
     def _get_params(self, conf_method: str, exponentiate: bool, **options: Any) -> None:
-        super()._get_params(conf_method, exponentiate, **options)  # type: ignore[misc]
-        if self.r_model.rclass[0] == "glmerMod" and conf_method == "wald":
-            tests = _t_tests(self)
-            ends = tests[["ci_low", "ci_high"]].to_numpy().T
-            low, high = np.exp(ends) if exponentiate else ends
-            self.result_fit = self.result_fit.with_columns(
-                conf_low=low, conf_high=high, df=tests["df"].values, p_value=tests["p"].values
-            )
+        import polars as pl
+
+        binomial = self.r_model.rclass[0] == "glmerMod"
+        if conf_method != ("wald" if binomial else "satterthwaite") or "ci" in options:
+            return super()._get_params(conf_method, exponentiate, **options)  # type: ignore[misc]
+        # pymer4's would test by z, or work out Satterthwaite's degrees all over again.
+        tests = _t_tests(self)[COLUMNS[:8]]
+        if exponentiate:
+            logs = ["estimate", "ci_low", "ci_high"]
+            tests[logs] = np.exp(tests[logs])
+            tests["se"] *= tests["estimate"]
+        names = ["term", "estimate", "std_error", "conf_low", "conf_high"]
+        names += ["z_stat" if binomial else "t_stat", "df", "p_value"]
+        self.result_fit = pl.from_pandas(tests.set_axis(names, axis=1))
+        self.params = self.result_fit[:, :2]
 
     def _handle_rfx(self, **options: Any) -> None:
         import polars as pl
@@ -164,20 +170,23 @@ class _AsInR:
         self.ranef_var = spread.filter(~left_out).with_columns(
             conf_low=no_interval, conf_high=no_interval
         )
-        self.ranef, self.fixef = ranef(self.r_model), coef(self.r_model)
+        self.ranef, self.fixef = ranef(self.r_model, condVar=False), coef(self.r_model)
         if isinstance(self.ranef, list):
             groups = _call("group_names", self)
             self.ranef = dict(zip(groups, self.ranef, strict=True))
             self.fixef = dict(zip(groups, self.fixef, strict=True))
 
     def _get_fit_stats(self) -> None:
+        if "|" not in self.formula:
+            return super()._get_fit_stats()  # type: ignore[misc]
+        vars(self).pop("result_fit_stats", None)  # they take another fit, so they wait to be read
+
+    @cached_property
+    def result_fit_stats(self) -> Any:
+        """pymer4's own would give REML's AIC to `compare`."""
         from pymer4.tidystats import glance
 
-        if not start_r()["is_mixed"](self.r_model)[0]:
-            return super()._get_fit_stats()  # type: ignore[misc]
-        # pymer4's would fit the model all over again for an R², and give REML's AIC to `compare`.
-        criteria = _table("criteria", self).iloc[0]
-        self.result_fit_stats = glance(self.r_model).with_columns(**criteria)
+        return glance(self.r_model).with_columns(**_table("criteria", self).iloc[0])
 
 
 @cache

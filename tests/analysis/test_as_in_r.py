@@ -148,6 +148,11 @@ def test_a_binomial_model_is_glmers_with_t_in_place_of_z(people, in_r):
     means = columns(fit.emmeans("gap"), "emmean lower_CL upper_CL")
     assert means == in_r(f"summary(emmeans(g, ~ gap, df = {df}))[c(2, 5, 6)]")
 
+    assert "gap1" in fit.summary().as_raw_html()
+    quick = il.fit_model(YES, people, STUDY, midpoint="no", nAGQ=0)
+    quick.fit(exponentiate=True)
+    assert columns(quick.result_fit, "estimate") == in_r("exp(fixef(update(g, nAGQ = 0)))")
+
     fit.set_contrasts({"gap": "contr.treatment"})  # which a type III test must not depend on
     fit.fit()
     fit.anova()

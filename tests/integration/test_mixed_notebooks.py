@@ -31,7 +31,7 @@ def run(monkeypatch, tmp_path):
 
 def test_in_05_a_formula_without_slopes_shrinks_the_saved_error(run):
     study = calibration.design({name: {} for name in calibration.SIX[:2]})
-    rows = calibration.two_conditions(0, 96, 8, 1).drop(columns="group")
+    rows = calibration.two_conditions(0, 96, 8)
     errors = []
     for model in [DEFAULT, '"yes ~ condition + (1 | rater) + (1 | story)"']:
         seen, saved = run("05", study, rows, edits={DEFAULT: model})
