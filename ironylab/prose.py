@@ -104,10 +104,6 @@ def p_value(p: float) -> str:
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".")
 
 
-def stars(p: float) -> str:
-    return "*" * sum(bool(p < level) for level in (0.05, 0.01, 0.001))
-
-
 def formatted(table: pd.DataFrame, digits: int = 2) -> pd.DataFrame:
     """Every cell as rounded text, with a named index as columns and plain headings."""
     table = table.reset_index() if any(table.index.names) else table

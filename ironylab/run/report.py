@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +24,10 @@ def write_report(
     out: Path, steps: Mapping[str, Step], skipped: Mapping[str, str], asked: Collection[str]
 ) -> Path:
     """Report on the steps in `out` that belong together; `asked` are those of the latest run."""
-    executed = {
-        file: book for file, book in _executed(out, steps).items() if file.stem not in skipped
-    }
+    executed = _executed(out, [step for step in steps.values() if step.name not in skipped])
     current = _current(executed, steps, out, asked)
-    if stale := [file.stem for file in executed if file not in current]:
+    stale = [file.stem for file in executed if file not in current]
+    if stale:
         note(
             f"The report leaves out {', '.join(stale)}: run earlier on other data, or changed "
             "since. Their files are still in the folder; run them again before you share it."
@@ -38,30 +37,35 @@ def write_report(
     key = _digest(json.dumps([hashes, stale, dict(skipped)], sort_keys=True).encode())
     report = out / "report.html"
     if _made_from(report) != key:
-        from ironylab.report.page import render
+        from ironylab.report.page import render  # late: it brings pandas
 
-        notebooks = {file.stem: executed[file] for file in current}
+        notebooks = {file.stem: notebook for file, notebook in current.items()}
         page = render(out, notebooks, stale, skipped).encode() + b"\n"
         if report.exists() and not _made_from(report):
-            note(moved_note([str(set_aside(report, out / ASIDE / report.name).relative_to(out))]))
+            moved = set_aside(report, out / ASIDE / report.name)
+            note(moved_note([str(moved.relative_to(out))]))
         with replacing(report) as partial:
             partial.write_bytes(page + f"<!-- made from {key}, as {_digest(page)} -->\n".encode())
     return report
 
 
-def _executed(out: Path, steps: Mapping[str, Step]) -> dict[Path, Notebook]:
-    files = [out / "notebooks" / step.notebook.name for step in steps.values()]
-    return {file: notebook for file in files if record_in(notebook := read_json(file))}
+def _executed(out: Path, steps: Iterable[Step]) -> dict[Path, Notebook]:
+    executed = {}
+    for step in steps:
+        file = out / "notebooks" / step.notebook.name
+        notebook = read_json(file)
+        if record_in(notebook):
+            executed[file] = notebook
+    return executed
 
 
 def current_notebooks(out: Path, steps: Mapping[str, Step]) -> dict[Path, Notebook]:
-    executed = _executed(out, steps)
-    return {file: executed[file] for file in _current(executed, steps, out, [])}
+    return _current(_executed(out, steps.values()), steps, out, [])
 
 
 def _current(
     executed: dict[Path, Notebook], steps: Mapping[str, Step], out: Path, asked: Collection[str]
-) -> list[Path]:
+) -> dict[Path, Notebook]:
     """The steps that are as they ran, on the tables that are there, and on the same data."""
     records = {step_number(file.name): record_in(book) for file, book in executed.items()}
     latest = [records[n] for n in asked if n in records and not steps[n].about_the_papers]
@@ -78,7 +82,7 @@ def _current(
             and all(_same_data(record, other) for other in others)
         ):
             current[number] = file
-    return list(current.values())
+    return {file: executed[file] for file in current.values()}
 
 
 def _same_data(one: dict[str, Any], other: dict[str, Any]) -> bool:

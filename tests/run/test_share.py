@@ -26,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
 FACTORS = {"valence": ["-1", "0", "1"], "repeated": ["-ish", "twice"]}
 CELLS = [dict(zip(FACTORS, cell, strict=True)) for cell in product(*FACTORS.values())]
 PEOPLE, SENTENCE = 18, "天气真好"
-FORMULA = "answer ~ valence + answer + slot + (1 | rater)"
+FORMULAS = ["answer ~ valence + answer + slot + (1 | rater)", "answer ~ story"]
 
 
 def write_study(folder):
@@ -59,7 +59,8 @@ def folder(tmp_path_factory):
     write_study(folder := tmp_path_factory.mktemp("awkward"))
     command = "run 05 --study study.yml --humans people.csv --out results"
     kept = [f"--keep={name}" for name in ["answer", "slot", "grade", "income", "position"]]
-    result = ironylab(*command.split(), *kept, "--formula", FORMULA, cwd=folder)
+    formulas = [f"--formula={formula}" for formula in FORMULAS]
+    result = ironylab(*command.split(), *kept, *formulas, cwd=folder)
     assert result.returncode == 0, result.stderr
     share(folder / "results", folder / "osf")
     return folder
