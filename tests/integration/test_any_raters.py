@@ -80,12 +80,13 @@ def test_groups_and_outside_models_get_the_librarys_results(groups):
 def test_the_choices_of_a_run_reach_the_mixed_models_and_the_robustness_checks(groups):
     study, ratings = il.load_study(CASES / "study.yml"), il.load_ratings(groups)
     choices = {"reference": "learner", "threshold": 0.6, "midpoint": "no"}
-    expected = il.influence(il.main_models(ratings, study, "learner"), study, **choices)["estimate"].tolist()
+    named = il.main_models(ratings, study, "learner")
+    expected = il.influence(named, study, **choices)["estimate"].tolist()
     assert derived(groups, "influence")["estimate"].tolist() == pytest.approx(
         expected, nan_ok=True, abs=1e-6
     )
     assert derived(groups, "specifications")["threshold"].dropna().iloc[0] == 0.6
-    fits = il.condition_models(ratings, study, tasks="irony", squeeze=0.1, **choices)
+    fits = il.condition_models(named, study, tasks="irony", squeeze=0.1, **choices)
     saved = derived(groups, "mixed_models").query("task == 'irony' and analysis != 'own'")
     assert saved["estimate"].tolist() == pytest.approx(
         fits["estimate"].tolist(), nan_ok=True, abs=1e-3
