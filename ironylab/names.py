@@ -4,10 +4,11 @@
 OUR_COLUMNS = {
     "every rating has such a column": """
         panel kind source rater language story condition task repeat rating missing_reason raw""",
-    "it says how a model was asked": "mode strategy prompt temperature model_version",
     "the analyses add such a column": "yes signal correct llm",
     "the readers add such a column": "participant entry value low high rule text_fingerprint",
 }
+# Only real models' ratings have these, so a study of people alone may have such a factor.
+HOW_ASKED = ["mode", "strategy", "prompt", "temperature", "model_version"]
 # What the exclusion rules see of a submission, beside its facts. A factor may have such a name.
 FOR_RULES = """account place answered answered_in_all share_same share_right withdrew screened_out
     rejected"""

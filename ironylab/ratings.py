@@ -13,6 +13,7 @@ import pandas as pd
 from ironylab.errors import StudyError, note
 from ironylab.files.project import HOME
 from ironylab.files.tables import read_table
+from ironylab.names import HOW_ASKED
 from ironylab.prose import count, listing
 from ironylab.study import Study
 
@@ -81,7 +82,18 @@ def checked(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
     for column, allowed in (known | {"kind": ["human", "model"]}).items():
         if unknown := [name for name in rows[column].unique() if name not in allowed]:
             raise StudyError(f"The {column} '{unknown[0]}' is not one of {', '.join(allowed)}.")
+    if len(_real_models(rows)):
+        check_factors_suit_models(study)
     return _with_unmixed_panels(with_levels(rows, study))
+
+
+def check_factors_suit_models(study: Study) -> None:
+    for name in HOW_ASKED:
+        if name in study.factors:
+            raise StudyError(
+                f"In models' ratings, the column '{name}' says how a model was asked; to use "
+                "models with this design, give that factor another name."
+            )
 
 
 def with_levels(rows: pd.DataFrame, study: Study) -> pd.DataFrame:
@@ -132,7 +144,7 @@ def _ways_of_asking(rows: pd.DataFrame) -> pd.DataFrame:
     ways = rows.reindex(columns=["mode", "strategy", "prompt", "temperature"]).astype(object)
     temperature = pd.to_numeric(ways["temperature"], errors="coerce")
     ways["temperature"] = temperature.map("temperature {:g}".format, na_action="ignore")
-    return ways.where(rows["kind"] == "model", axis=0).replace("", None)
+    return ways.loc[_real_models(rows).index].replace("", None)
 
 
 def of_task(ratings: pd.DataFrame, study: Study, task: str) -> pd.DataFrame:

@@ -16,6 +16,7 @@ ANALYSES = ["trials", "accuracy", "signal_detection", "condition_means", "vector
 LISTED = " ".join([*names.OUR_COLUMNS.values(), names.FOR_RULES, *names.FACTS]).split()
 MUST_WORK = ["contrast", "answer", "term", "repeated", "mean", "grade", "estimate", "se", "n", "p"]
 MUST_WORK += ["against", "status", "detail", "line", "file", "row", "name", "path", "showing"]
+MUST_WORK += names.HOW_ASKED
 EVERY_NAME = sorted({*LISTED, *MUST_WORK, "group", "position"})
 DESIGN = {"format": 1, "scale": {"low": 1, "high": 5}, "baseline": "a", "judgement": "irony"}
 DESIGN |= {"tasks": {"irony": {}, "intent": {}}}
@@ -84,6 +85,14 @@ def test_every_name_works_as_a_factor_or_is_refused(load, read):
     assert_same_results(ratings, study, read(usual), usual)
 
 
+@pytest.mark.parametrize("name", names.HOW_ASKED)
+def test_a_factor_cannot_pass_for_how_a_model_was_asked(load, read, name):
+    study = load(design_with(name))
+    models = read(study).assign(kind="model")
+    with pytest.raises(il.StudyError, match=f"'{name}' says how a model was asked"):
+        il.condition_means(models, study)
+
+
 @pytest.mark.parametrize("varies", ["participant", "story"])
 def test_every_name_works_as_a_kept_column_or_is_refused(load, read, varies):
     study = load(design_with())
@@ -102,7 +111,7 @@ def test_every_name_works_as_a_kept_column_or_is_refused(load, read, varies):
     assert_same_results(ratings, study, read(study), study)
 
 
-@pytest.mark.parametrize("name", ["rating", "age", "subject", "worker_id", "answered", "prompt"])
+@pytest.mark.parametrize("name", ["rating", "age", "subject", "worker_id", "answered"])
 def test_a_question_about_the_person_cannot_pass_for_a_column_of_ours(load, name):
     with pytest.raises(il.StudyError, match=f"'{name}' has a meaning of its own"):
         load(design_with(about={name: {"question": {"en": "?"}}}))

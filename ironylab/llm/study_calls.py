@@ -14,11 +14,10 @@ from ironylab.llm.prompts import Call, as_files, load_prompts, mode_of, plan_cal
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session, with_settings
 from ironylab.llm.strategies import DIRECT, load_strategies
+from ironylab.names import HOW_ASKED
 from ironylab.prose import count, listing
-from ironylab.ratings import with_panels
+from ironylab.ratings import check_factors_suit_models, with_panels
 from ironylab.study import Recording, Study
-
-DETAILS = ["mode", "strategy", "prompt", "temperature", "model_version"]
 
 
 def rate_stories(
@@ -112,13 +111,15 @@ def _ask(
     prompts: Sequence[str],
     repeats: int,
 ) -> pd.DataFrame:
+    if asked:
+        check_factors_suit_models(study)
     if asked and session.live and items.empty:
         raise StudyError("A model needs texts to read, and the design names no `stories`.")
     planned = list(_plan(study, items, session, asked, prompts, repeats))
     strategies = load_strategies([DIRECT, *(name for _, name in planned)])
     chains = follow(session, [(call, strategies[name]) for call, name in planned])
     answers = read_ratings(study, chains, session).assign(source="collected")
-    answers = with_panels(answers, "model", *DETAILS)
+    answers = with_panels(answers, "model", *HOW_ASKED)
     # Pooled with the others, a model that read fewer conditions would distort their differences.
     read = answers.groupby(["panel", "rater"])["condition"].transform("nunique")
     fewer = read < read.groupby(answers["panel"]).transform("max")
