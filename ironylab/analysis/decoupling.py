@@ -249,7 +249,7 @@ def decoupling_test(
     for about, rows in each_model(rated) if by_model else each_panel(rated):
         read = set(rows["condition"].unique())
         about["conditions"] = "; ".join(name for name in conditions if name in read)
-        other, theirs = compared_with.get(against.get(about["panel"]), ({}, []))
+        other, theirs = compared_with.get(against.get(about["panel"], ""), ({}, []))
         for n, by_task in enumerate(on_each_scale(rows)):
             for task, coupling in by_task.items():
                 row = about | {"task": task, "scale": coupling.scale} | coupling.row()

@@ -159,7 +159,7 @@ def model_subsets(
     >>> list(il.model_subsets(people, study, tasks="irony"))
     ['Simulated humans (en): irony, mechanisms', 'Simulated humans (en): irony, cues']
     """
-    ranked = []
+    ranked: list[tuple[bool, bool, int, Subset]] = []
     response = "rating" if study.factors else "yes"
     for subset in subsets(
         model_trials(ratings, study, threshold, midpoint), study, reference, tasks

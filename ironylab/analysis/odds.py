@@ -79,7 +79,7 @@ def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> tuple[f
             # Stories are few, so the errors are Mancl and DeRouen's and the test is a t test.
             story, stories = pd.factorize(n.index)
             model = GEE(counts, terms, np.tile(story, 2), family=Poisson(), exposure=exposure)
-            fit, df = model.fit(cov_type="bias_reduced"), len(stories) - 1
+            fit, df = model.fit(cov_type="bias_reduced"), len(stories) - 1.0
         else:
             # Under independence a GEE is this GLM, which is far quicker for many clusters.
             raters = {"groups": np.tile(np.arange(len(n)), 2), "use_correction": False}

@@ -65,7 +65,7 @@ def paired_test(
     models = rated[rated["kind"] == "model"]
     chosen = [_named(models, first, second)] if first or second else _usual(models)
     conditions = known_conditions(conditions or [], study)
-    table = []
+    table: list[dict[str, Any]] = []
     for two in [*chosen, *_strategies(models)]:
         table += _compare(two, study, conditions)
     if not table:

@@ -119,7 +119,7 @@ def _sensitivity(rows: pd.DataFrame) -> dict[str, Any]:
     if len(counts) > MOST_CATEGORIES:
         quantile = MOST_CATEGORIES * _below(counts.to_numpy().sum(axis=1))
         category = pd.factorize(np.floor(quantile))[0]
-    k = category.max() + 1
+    k = int(category.max()) + 1
     totals = jackknife.totals(weight, side * k + category[rank], 2 * k)
     fitted = binormal.fit(totals.reshape(-1, 2, k))
     if fitted is None:

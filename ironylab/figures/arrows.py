@@ -59,7 +59,7 @@ def draw_tips(
 ) -> None:
     """The mark that tells each arrow's condition."""
     for row in shifts.itertuples():
-        look = tips[str(row.condition)] | {"color": colours[row.panel]}
+        look: Look = tips[str(row.condition)] | {"color": colours[row.panel]}
         ax.plot(row.delta_task, row.delta_irony, zorder=2, **look)
 
 
@@ -69,7 +69,7 @@ def label_tips(
     """Write `label` by each arrow's tip."""
     left, right = ax.get_xlim()
     bottom, top = ax.get_ylim()
-    font = {"size": small_type(), "weight": "bold"}
+    font: dict[str, Any] = {"size": small_type(), "weight": "bold"}
     length = (inches(label, **font) + 0.1) / frame.cell_width * (right - left)
     line = 1.3 * frame.em / frame.cell_height * (top - bottom)
     written: list[float] = []

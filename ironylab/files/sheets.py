@@ -198,7 +198,7 @@ def find_table(page: Page, is_header: IsHeader) -> pd.DataFrame:
     The header is the first row that `is_header` accepts. If there is none, it is the first
     well-filled row, by the separator that fills most cells.
     """
-    tops = {}
+    tops: dict[str, list[list[str]]] = {}
     for separator in SEPARATORS:
         tops[separator] = top = []
         try:

@@ -163,7 +163,7 @@ class Labels:
         points = {}
         for half, meanings in self.halves.items():
             point = numbered(meanings[0])
-            if number(half) is None and pd.notna(point):
+            if number(half) is None and point is not None and not np.isnan(point):
                 points[half] = point
         return points
 
@@ -218,7 +218,7 @@ def points(texts: Iterable[str], scale: Scale, own: Mapping[str, str] = {}) -> d
             words[text] = _proportion(text) if (low, high) == (0, 1) else None
         elif np.isnan(value) or not recoded or (mirrored and 2 * value == low + high):
             found[text] = value
-    taken = {n for n in found.values() if pd.notna(n)}
+    taken = {n for n in found.values() if n is not None and not np.isnan(n)}
     turned = mirrored or (recoded and moves[min(moves)] > moves[max(moves)])
     taken = {low + high - n for n in taken} if turned else taken
     words |= _placed([t for t, point in words.items() if point is None], scale, taken, stated)

@@ -91,7 +91,8 @@ def load_steps() -> dict[str, Step]:
         raise StudyError(f"{file.name} is not valid: {explain(error)}.") from None
 
     steps: dict[str, Step] = {}
-    writers = defaultdict(list)  # a table may have several, of which one applies to a study
+    # A table may have several writers, of which one applies to a study.
+    writers: dict[str, list[str]] = defaultdict(list)
     for name, step in sorted(declared.items()):
         step.name = name
         if step.number in steps:
@@ -120,7 +121,7 @@ def with_companions(named: Iterable[str], steps: Mapping[str, Step]) -> list[str
 
 def with_dependencies(numbers: Iterable[str], steps: Mapping[str, Step]) -> list[str]:
     found = set(numbers)
-    for number in reversed(steps):  # a step reads only what earlier ones write
+    for number in sorted(steps, reverse=True):  # a step reads only what earlier ones write
         if number in found:
             found.update(steps[number].after)
     return sorted(found)

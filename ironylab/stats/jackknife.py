@@ -220,12 +220,13 @@ def with_interval(name: str, test: Test) -> Test:
     return {name: test["estimate"], f"{name}_low": test["ci_low"], f"{name}_high": test["ci_high"]}
 
 
-def gap[Quantity: (Estimate, Ratio)](first: Quantity, second: Quantity) -> Test:
+def gap(first: Estimate | Ratio, second: Estimate | Ratio) -> Test:
     """The same for the `difference`, first − second."""
-    if isinstance(first, Ratio):
-        test = _gap_of_ratios(first, second)
-    else:
-        test = _Errors(first, second).test(np.array([1, -1]))
+    match first, second:
+        case Ratio(), Ratio():
+            test = _gap_of_ratios(first, second)
+        case Estimate(), Estimate():
+            test = _Errors(first, second).test(np.array([1, -1]))
     return {"difference": test.pop("estimate")} | test
 
 

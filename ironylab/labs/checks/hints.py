@@ -116,7 +116,7 @@ def plotted(
 
 def _points(ax: Axes) -> set[frozenset[Point]]:
     """The points of a scatter plot or a point plot, grouped by their colours."""
-    marks = []
+    marks: list[tuple[Any, np.ndarray]] = []
     for dots in ax.collections:
         colours = itertools.cycle(dots.get_facecolor())
         marks += zip(colours, np.asarray(dots.get_offsets()), strict=False)
