@@ -46,6 +46,7 @@ record: $(READY)
 	$(BIN)/ironylab run 02 12 -p record true --strategy pmp --strategy perspective --out runs/record
 	$(BIN)/ironylab run 02 -p record true --strategy pmp --strategy perspective --edition 1 \
 	  --out runs/record-1
+	$(BIN)/ironylab run 13 -p record true --out runs/record
 	$(BIN)/ironylab run 10 11 --out runs/record -p csc_model $(SMOL)-1.7B-Instruct \
 	  --model $(SMOL)-360M-Instruct -p encoder distilbert/distilbert-base-uncased \
 	  -p cue_encoder sentence-transformers/all-MiniLM-L6-v2 -p dcnet_encoder FacebookAI/roberta-base
