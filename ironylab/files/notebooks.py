@@ -19,6 +19,11 @@ def read_json(file: Path) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def write_json(file: Path, content: dict[str, Any]) -> None:
+    with replacing(file) as partial:
+        partial.write_text(json.dumps(content, indent=1, ensure_ascii=False), encoding="utf-8")
+
+
 def tagged(cell: Any, tag: str) -> bool:
     return tag in cell["metadata"].get("tags", [])
 
@@ -36,8 +41,7 @@ def copy_unrun(source: Path, target: Path) -> None:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell |= {"outputs": [], "execution_count": None}
-    with replacing(target) as partial:
-        partial.write_text(json.dumps(notebook, indent=1, ensure_ascii=False), encoding="utf-8")
+    write_json(target, notebook)
 
 
 def record_in(notebook: dict[str, Any]) -> dict[str, Any]:
@@ -77,14 +81,18 @@ def cleaned(notebook: Any) -> Any:
     """Without timings, progress bars and whatever else differs between two runs."""
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     notebook.metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+    count = 0
     for cell in notebook.cells:
-        tags = cell.metadata.get("tags", [])
+        tags = cell.metadata.get("tags")
         cell.metadata = {"tags": tags} if tags else {}
-    for count, cell in enumerate(filter(lambda c: c.get("execution_count"), notebook.cells), 1):
+        if not cell.get("execution_count"):
+            continue
+        count += 1
+        cell.execution_count = count  # papermill's own cell of parameters leaves no gap
         cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        for part in filter(lambda part: "execution_count" in part, [cell, *cell.outputs]):
-            part.execution_count = count  # papermill's own cell of parameters leaves no gap
         for output in cell.outputs:
+            if "execution_count" in output:
+                output.execution_count = count
             # A widget needs its kernel; the still picture beside it does not.
             output.get("data", {}).pop(WIDGET, None)
     return notebook

@@ -22,10 +22,10 @@ from ironylab.files.notebooks import (
     seal,
     tagged,
 )
-from ironylab.files.project import RECORDS, ROOT, fingerprint, replacing, unused
+from ironylab.files.project import ROOT, fingerprint, replacing, unused
 from ironylab.files.redact import public_parameters
 from ironylab.run.job import Job
-from ironylab.run.results import ASIDE, RESULTS, TABLES, ResultFiles
+from ironylab.run.results import ASIDE, RESULTS, TABLES, ResultFiles, drafting, files_in
 
 STARTS = 3  # a kernel dies as it starts if another program has just taken one of its ports
 # Steps end one at a time, so that none clears a file which another has just taken over.
@@ -41,11 +41,10 @@ def execute(job: Job, failed_notebooks: Path, max_cost: float | None = None) -> 
     """Run a step, with `max_cost` dollars left to spend. A crash is kept in `failed_notebooks`."""
     source = job.step.notebook
     as_read, _ = fingerprint(source), job.cache_key  # both must be taken before the step starts
-    (job.out / RECORDS).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(".draft", dir=job.out / RECORDS) as scratch:
-        draft = Path(scratch)
-        given = _copy_inputs(job, draft)
-        ours = {"out": scratch, "responses": str(job.logs), "max_cost": max_cost}
+    with drafting(job.out) as draft:
+        _copy_inputs(job, draft)
+        given = files_in(draft)
+        ours = {"out": str(draft), "responses": str(job.logs), "max_cost": max_cost}
         values = job.values | {name: ours[name] for name in ours.keys() & job.step.parameters}
         notebook, failure = _papermill(source, values)
         _show_parameters(notebook, job.values)
@@ -56,9 +55,10 @@ def execute(job: Job, failed_notebooks: Path, max_cost: float | None = None) -> 
                 raise _crashed(failure, notebook, failed_notebooks / source.name, results)
             # A step that refuses its input may have saved what explains why.
             job.record_file.unlink(missing_ok=True)
-            made = results.publish(draft, sorted(_results_in(draft) - given))
+            saved = [name for name in files_in(draft) - given if name.startswith(RESULTS)]
+            made = results.publish(draft, saved)
             if failure:
-                cause = failure.evalue.replace(scratch, str(job.out)).split()
+                cause = failure.evalue.replace(str(draft), str(job.out)).split()
                 raise StudyError(" ".join([f"{source.name} failed:", *cause, *results.notes]))
             return _finish(job, notebook, results, made, edited=fingerprint(source) != as_read)
 
@@ -66,27 +66,21 @@ def execute(job: Job, failed_notebooks: Path, max_cost: float | None = None) -> 
 def withdraw(job: Job) -> list[str]:
     """Remove what an earlier run made of a step that no longer applies, and give any notes."""
     results = ResultFiles(job.out)
-    results.clear(results.left_over(job.step.name, made={}))
+    results.clear_earlier(job.step.name)
     job.record_file.unlink(missing_ok=True)
     if job.target != job.step.notebook:
-        results.clear([f"notebooks/{job.target.name}"])
+        results.clear(job.target)
     elif is_sealed(read_json(job.target)):  # run in place, it is the only copy
         copy_unrun(job.target, job.target)
     return results.notes
 
 
-def _copy_inputs(job: Job, draft: Path) -> set[str]:
+def _copy_inputs(job: Job, draft: Path) -> None:
     (draft / TABLES).mkdir(parents=True)
     for table in job.step.reads:
         file = job.out / TABLES / f"{table}.csv"
         if file.exists():
             shutil.copyfile(file, draft / TABLES / file.name)
-    return _results_in(draft)
-
-
-def _results_in(draft: Path) -> set[str]:
-    names = [file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()]
-    return {name for name in names if name.startswith(RESULTS)}
 
 
 def _finish(
@@ -96,7 +90,7 @@ def _finish(
     marks = [mark for mark in marked(notebook) if mark["role"] == "note"]
     notes = [mark["text"] for mark in marks]
     finished = not any(mark.get("unfinished") for mark in marks)
-    results.clear(results.left_over(job.step.name, made))
+    results.clear_earlier(job.step.name, made)
 
     target = job.target
     if target != job.step.notebook:

@@ -15,8 +15,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from ironylab.files.notebooks import read_json, sources
-from ironylab.files.project import PACKAGE, RECORDS, ROOT, TEMPLATE, fingerprint, replacing
+from ironylab.files.notebooks import read_json, sources, write_json
+from ironylab.files.project import PACKAGE, RECORDS, ROOT, TEMPLATE, fingerprint
 from ironylab.files.redact import public_parameters
 from ironylab.files.secret import pseudonym_key
 from ironylab.run.options import LIVE, PRIVATE, SPEED_ONLY, named_files
@@ -120,9 +120,9 @@ class Job:
     def record(self, outputs: dict[str, str], notes: list[str]) -> None:
         """Note that the step has finished."""
         files = outputs | {f"notebooks/{self.target.name}": fingerprint(self.target)}
-        record = {"cache_key": self.cache_key, "files": files, "logs": self._log_sizes()}
-        with replacing(self.record_file) as partial:
-            partial.write_text(json.dumps(record | {"notes": notes}, indent=1), encoding="utf-8")
+        logs = self._log_sizes()
+        record = {"cache_key": self.cache_key, "files": files, "logs": logs, "notes": notes}
+        write_json(self.record_file, record)
 
     def _log_sizes(self) -> dict[str, int]:
         logs = self.logs.rglob("*.jsonl") if self.is_live else []

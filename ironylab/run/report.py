@@ -3,15 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from ironylab.errors import note
 from ironylab.files.notebooks import is_sealed, read_json, record_in
-from ironylab.files.project import PACKAGE, fingerprint, moved_note, replacing, set_aside
-from ironylab.run.results import ASIDE, TABLES
-from ironylab.run.steps import Step, step_number
+from ironylab.files.project import PACKAGE, fingerprint, replacing
+from ironylab.run.results import TABLES, ResultFiles
+from ironylab.run.steps import Step
 
 type Notebook = dict[str, Any]
 
@@ -24,9 +24,8 @@ def write_report(
     out: Path, steps: Mapping[str, Step], skipped: Mapping[str, str], asked: Collection[str]
 ) -> Path:
     """Report on the steps in `out` that belong together; `asked` are those of the latest run."""
-    executed = _executed(out, [step for step in steps.values() if step.name not in skipped])
-    current = _current(executed, steps, out, asked)
-    stale = [file.stem for file in executed if file not in current]
+    ran = {number: step for number, step in steps.items() if step.name not in skipped}
+    current, stale = _executed(out, ran, asked)
     if stale:
         note(
             f"The report leaves out {', '.join(stale)}: run earlier on other data, or changed "
@@ -42,47 +41,46 @@ def write_report(
         notebooks = {file.stem: notebook for file, notebook in current.items()}
         page = render(out, notebooks, stale, skipped).encode() + b"\n"
         if report.exists() and not _made_from(report):
-            moved = set_aside(report, out / ASIDE / report.name)
-            note(moved_note([str(moved.relative_to(out))]))
+            results = ResultFiles(out)
+            results.set_aside(report)
+            results.tell_user()
         with replacing(report) as partial:
             partial.write_bytes(page + f"<!-- made from {key}, as {_digest(page)} -->\n".encode())
     return report
 
 
-def _executed(out: Path, steps: Iterable[Step]) -> dict[Path, Notebook]:
-    executed = {}
-    for step in steps:
-        file = out / "notebooks" / step.notebook.name
-        notebook = read_json(file)
-        if record_in(notebook):
-            executed[file] = notebook
-    return executed
-
-
 def current_notebooks(out: Path, steps: Mapping[str, Step]) -> dict[Path, Notebook]:
-    return _current(_executed(out, steps.values()), steps, out, [])
+    current, _ = _executed(out, steps, [])
+    return current
 
 
-def _current(
-    executed: dict[Path, Notebook], steps: Mapping[str, Step], out: Path, asked: Collection[str]
-) -> dict[Path, Notebook]:
-    """The steps that are as they ran, on the tables that are there, and on the same data."""
-    records = {step_number(file.name): record_in(book) for file, book in executed.items()}
-    latest = [records[n] for n in asked if n in records and not steps[n].about_the_papers]
-    current: dict[str, Path] = {}
-    for file, book in executed.items():
-        number = step_number(file.name)
-        record = records[number]
-        others = [] if number in asked else [*latest, *(records[n] for n in current)]
+def _executed(
+    out: Path, steps: Mapping[str, Step], asked: Collection[str]
+) -> tuple[dict[Path, Notebook], list[str]]:
+    """The executed notebooks that are current, and the names of those that are stale.
+
+    A current one is as it ran, on the tables that are there, and on the same data as the others.
+    """
+    files = {number: out / "notebooks" / step.notebook.name for number, step in steps.items()}
+    notebooks = {number: read_json(file) for number, file in files.items()}
+    records = {number: record_in(book) for number, book in notebooks.items() if record_in(book)}
+    # The data that a step must share: those of the latest run, and of the steps kept so far.
+    standard = [records[n] for n in asked if n in records and not steps[n].about_the_papers]
+    current = {}
+    stale: dict[str, str] = {}
+    for number, record in records.items():
         tables = [name for name in record["inputs"] if name.startswith("data/derived/")]
         if (
-            is_sealed(book)
+            is_sealed(notebooks[number])
             and all(fingerprint(out / name) == record["inputs"][name] for name in tables)
-            and all(n in current or n not in records for n in steps[number].after)
-            and all(_same_data(record, other) for other in others)
+            and stale.keys().isdisjoint(steps[number].after)
+            and (number in asked or all(_same_data(record, other) for other in standard))
         ):
-            current[number] = file
-    return {file: executed[file] for file in current.values()}
+            current[files[number]] = notebooks[number]
+            standard.append(record)
+        else:
+            stale[number] = steps[number].name
+    return current, list(stale.values())
 
 
 def _same_data(one: dict[str, Any], other: dict[str, Any]) -> bool:

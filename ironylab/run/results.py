@@ -5,10 +5,12 @@ wherever it goes, into a clone too. A ledger adds the files of steps that did no
 """
 
 import shutil
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ironylab.errors import StudyError
+from ironylab.errors import StudyError, note
 from ironylab.files.notebooks import is_sealed, read_json, record_in
 from ironylab.files.project import RECORDS, fingerprint, moved_note, replacing, set_aside
 
@@ -40,10 +42,10 @@ class ResultFiles:
         with self.ledger.open("a", encoding="utf-8") as ledger:
             ledger.writelines(f"{digest}\n" for digest in new)
 
-    def publish(self, draft: Path, names: list[str]) -> dict[str, str]:
+    def publish(self, draft: Path, names: Iterable[str]) -> dict[str, str]:
         """Move these files from the draft into place, all or none, and return their hashes."""
-        made = {name: fingerprint(draft / name) for name in names}
-        changed = [name for name in names if fingerprint(self.out / name) != made[name]]
+        made = {name: fingerprint(draft / name) for name in sorted(names)}
+        changed = [name for name in made if fingerprint(self.out / name) != made[name]]
         for name in changed:
             _refuse_if_in_use(self.out / name)
         self.claim(made.values())
@@ -53,24 +55,21 @@ class ResultFiles:
                 shutil.move(draft / name, partial)
         return made
 
-    def left_over(self, step: str, made: dict[str, str]) -> dict[str, str]:
-        """What an earlier run of the step made, and neither this one nor another step has."""
+    def clear_earlier(self, step: str, made: Collection[str] = ()) -> None:
+        """Remove what an earlier run of the step made, and neither this one nor another has."""
         others = [outputs for name, outputs in self.outputs.items() if name != step]
-        found = {}
-        for name, digest in self.outputs.get(step, {}).items():
+        for name in self.outputs.get(step, {}):
+            file = self.out / name
             # Only our own folders count: the list is read from a file, which anyone can edit.
             is_result = name.startswith(RESULTS) and ".." not in Path(name).parts
-            if name in made or not is_result or not (self.out / name).is_file():
-                continue
-            now = fingerprint(self.out / name)
-            if not any(outputs.get(name) == now for outputs in others):
-                found[name] = digest
-        return found
+            if is_result and name not in made and file.is_file():
+                now = fingerprint(file)
+                if not any(outputs.get(name) == now for outputs in others):
+                    self.clear(file)
 
-    def clear(self, names: Iterable[str]) -> None:
-        for name in names:
-            self.make_way(self.out / name)
-            (self.out / name).unlink(missing_ok=True)
+    def clear(self, file: Path) -> None:
+        self.make_way(file)
+        file.unlink(missing_ok=True)
 
     def make_way(self, file: Path) -> None:
         """Set a file aside unless it is as we left it."""
@@ -78,6 +77,9 @@ class ResultFiles:
             return
         if file.suffix == ".ipynb" and is_sealed(read_json(file)):
             return
+        self.set_aside(file)
+
+    def set_aside(self, file: Path) -> None:
         base = self.out if file.is_relative_to(self.out) else file.parent
         kept = set_aside(file, base / ASIDE / file.relative_to(base))
         self.moved.append(kept.relative_to(base).as_posix())
@@ -85,6 +87,32 @@ class ResultFiles:
     @property
     def notes(self) -> list[str]:
         return [moved_note(self.moved)] if self.moved else []
+
+    def tell_user(self) -> None:
+        for words in self.notes:
+            note(words)
+
+
+@contextmanager
+def drafting(out: Path) -> Iterator[Path]:
+    """An empty folder for files that are to go into `out`."""
+    (out / RECORDS).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".draft", dir=out / RECORDS) as draft:
+        yield Path(draft)
+
+
+def files_in(draft: Path) -> set[str]:
+    return {file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()}
+
+
+@contextmanager
+def publishing(out: Path) -> Iterator[Path]:
+    """A draft folder whose files then move into `out`. An edited file is set aside first."""
+    with drafting(out) as draft:
+        yield draft
+        results = ResultFiles(out)
+        results.publish(draft, files_in(draft))
+    results.tell_user()
 
 
 def _refuse_if_in_use(file: Path) -> None:

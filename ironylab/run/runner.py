@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ironylab.errors import DryRun, StudyError, note
+from ironylab.errors import DryRun, StudyError
 from ironylab.files.project import HOME, ORIGINAL, RECORDS, ROOT, TEMPLATE, locked
 from ironylab.files.text import use_encoding
 from ironylab.run import options
@@ -21,7 +21,7 @@ from ironylab.run.job import Job
 from ironylab.run.needs import why_not
 from ironylab.run.options import SPEED_ONLY
 from ironylab.run.report import write_report
-from ironylab.run.results import TABLES, ResultFiles
+from ironylab.run.results import TABLES, publishing
 from ironylab.run.scaffold import renew
 from ironylab.run.schedule import Run
 from ironylab.run.steps import Step, load_steps, with_companions, with_dependencies
@@ -99,14 +99,9 @@ def _save_design(design: Study, out: Path) -> None:
         recording.model = recording.model.split("/")[-1]  # it may be a folder
     places = {"stories", "fillers", "practice", "models"}
     fields = design.model_dump_json(indent=1, exclude=places, exclude_defaults=True)
-    name = f"{TABLES}/design.json"
-    with tempfile.TemporaryDirectory() as draft:
-        Path(draft, TABLES).mkdir(parents=True)
-        Path(draft, name).write_text(fields, encoding="utf-8", newline="\n")
-        results = ResultFiles(out)
-        results.publish(Path(draft), [name])
-    for words in results.notes:
-        note(words)
+    with publishing(out) as draft:
+        (draft / TABLES).mkdir(parents=True)
+        (draft / TABLES / "design.json").write_text(fields, encoding="utf-8", newline="\n")
 
 
 def checked(
@@ -193,7 +188,7 @@ def _exclusive(out: Path) -> Iterator[None]:
     except OSError as error:
         raise StudyError(f"Cannot write to {out}: {str(error.strerror).lower()}.") from None
     with lock:
-        for place in ["notebooks", "figures", "tables", "data/derived", RECORDS, "."]:
+        for place in ["notebooks", "figures", "tables", TABLES, RECORDS, "."]:
             for file in (out / place).glob("*.partial"):
                 if LEFT_BY_A_KILL.fullmatch(file.name):
                     file.unlink(missing_ok=True)

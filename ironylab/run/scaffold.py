@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from ironylab.errors import StudyError, note
+from ironylab.errors import StudyError
 from ironylab.files.notebooks import copy_unrun, read_json, sources
-from ironylab.files.project import ORIGINAL, is_project, moved_note, replacing, set_aside
-from ironylab.run.results import ASIDE, ResultFiles
+from ironylab.files.project import ORIGINAL, is_project, replacing
+from ironylab.run.results import ResultFiles
 
 # A wheel carries the same files: see pyproject.toml.
 RENEWED = ["helpers.py", "docs/**/*.md", "notebooks/**/*.ipynb"]
@@ -34,7 +34,8 @@ def create(folder: Path) -> bool:
         raise StudyError(f"{folder} is not an empty folder; name a new one, so nothing is lost.")
     renew(folder, _ours(RENEWED))
     for file in _ours(USERS_OWN):
-        if not (copy := folder / file.relative_to(ORIGINAL)).exists():
+        copy = folder / file.relative_to(ORIGINAL)
+        if not copy.exists():
             _copy(file, copy)
     if not (folder / ".gitattributes").exists():
         (folder / ".gitattributes").write_text(ATTRIBUTES, encoding="utf-8")
@@ -47,21 +48,17 @@ def create(folder: Path) -> bool:
 
 def renew(folder: Path, files: Iterable[Path]) -> None:
     """Copy these files of ours into `folder`, and set aside whatever they replace."""
-    moved = []
     results = ResultFiles(folder)
     for file in files:
-        name = file.relative_to(ORIGINAL)
-        copy = folder / name
+        copy = folder / file.relative_to(ORIGINAL)
         if copy.exists():
             if says_the_same(copy, file):
                 continue
             # The results that an executed notebook lists stay ours when it goes.
             results.claim(results.listed)
-            kept = set_aside(copy, folder / ASIDE / name)
-            moved.append(kept.relative_to(folder).as_posix())
+            results.set_aside(copy)
         _copy(file, copy)
-    if moved:
-        note(moved_note(moved))
+    results.tell_user()
 
 
 def says_the_same(one: Path, other: Path) -> bool:

@@ -33,7 +33,9 @@ class Run:
         for earlier, later in pairwise(live):
             order.add(later, earlier)  # they share a budget, and the memory
         order.prepare()
-        ready, running, errors = list[str](), 0, list[Exception]()
+        ready: list[str] = []
+        errors: list[Exception] = []
+        running = 0
         while running or (order.is_active() and not errors):
             ready += order.get_ready()
             ready.sort(key=lambda n: (not self.jobs[n].step.needs_r, n))  # R's take longest
@@ -41,7 +43,8 @@ class Run:
                 # Ctrl-C does not wait for a daemon, and a kernel ends when its parent does.
                 Thread(target=self._attempt, args=[ready.pop(0)], daemon=True).start()
                 running += 1
-            ended, running = self.ended.get(), running - 1
+            ended = self.ended.get()
+            running -= 1
             if isinstance(ended, Exception):
                 errors.append(ended)
             else:

@@ -4,7 +4,6 @@ What goes out is decided by where it came from. Our own columns go, and the desi
 the user's files, only that goes which the shared analyses need.
 """
 
-import ast
 import json
 import random
 import shutil
@@ -18,7 +17,7 @@ import yaml
 
 from ironylab.analysis.mixed import model_trials
 from ironylab.errors import StudyError, note
-from ironylab.files.notebooks import read_json, record_in, tagged
+from ironylab.files.notebooks import read_json, record_in
 from ironylab.files.tables import write_table
 from ironylab.files.text import read_yaml
 from ironylab.prose import listing, plain
@@ -29,7 +28,7 @@ from ironylab.run.job import Job
 from ironylab.run.refit import Refit, refits
 from ironylab.run.report import Notebook, current_notebooks
 from ironylab.run.results import TABLES
-from ironylab.run.steps import Step, load_steps, step_number
+from ironylab.run.steps import Step, assigned_in, load_steps, step_number
 from ironylab.study import UNANALYSED, Study, load_study
 
 FOLDER = Path(__file__).with_name("shared")
@@ -82,12 +81,7 @@ def _own_notebooks(folder: Path) -> list[Notebook]:
 
 def _refuse_if_inputs_changed(step: Step, notebook: Notebook, folder: Path) -> None:
     """Results outlive their inputs: they still hold a person who has since been erased."""
-    values = {}
-    for cell in notebook["cells"]:
-        if tagged(cell, "injected-parameters"):
-            for line in ast.parse("".join(cell["source"])).body:
-                assert isinstance(line, ast.Assign)
-                values[ast.unparse(line.targets[0])] = ast.literal_eval(line.value)
+    values = assigned_in(notebook["cells"], "injected-parameters")
     design = load_study(values.get("study", ""), values.get("edition"))
     now = Job(step, values, design, folder, folder).inputs.values()
     changed = [name for name, then in record_in(notebook)["inputs"].items() if then not in now]
@@ -124,11 +118,10 @@ def _shared_rows(
 
     asked = results.settings.get("human_ratings", {})
     kept = [plain(column) for column in asked.get("keep", [])]
-    needed = {"list", "position"}.difference(
-        kept
-    )  # the questionnaire's, unless they are the user's
+    needed = {"list", "position"} - set(kept)  # the questionnaire's, unless they are the user's
     needed.update(study.factors)
-    needed.update(["group"] if asked.get("group_by") else [])
+    if asked.get("group_by"):
+        needed.add("group")
     needed.update(column for fit in fits for column in fit.columns)
     for column, name in names.items():
         if column in needed:

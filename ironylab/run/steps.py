@@ -52,18 +52,22 @@ class Step(BaseModel, extra="forbid"):
                 f"{self.notebook} is missing, or is no notebook. If you renamed it, rename it in "
                 "notebooks/steps.yml too; `ironylab init .` puts ours back."
             )
-        code = "\n".join("".join(cell["source"]) for cell in cells if tagged(cell, "parameters"))
         try:
-            lines = ast.parse(code).body
+            return assigned_in(cells, "parameters")
         except SyntaxError as error:
             raise StudyError(f"Cannot read the parameters of {self.name}: {error}.") from None
-        defaults = {}
-        for line in lines:
-            if isinstance(line, ast.Assign):
-                defaults[ast.unparse(line.targets[0])] = _value(line.value)
-            elif isinstance(line, ast.AnnAssign) and line.value:
-                defaults[ast.unparse(line.target)] = _value(line.value)
-        return defaults
+
+
+def assigned_in(cells: list[Any], tag: str) -> dict[str, Any]:
+    """The names that the cells with this tag assign, and their values."""
+    code = "\n".join("".join(cell["source"]) for cell in cells if tagged(cell, tag))
+    values = {}
+    for line in ast.parse(code).body:
+        if isinstance(line, ast.Assign):
+            values[ast.unparse(line.targets[0])] = _value(line.value)
+        elif isinstance(line, ast.AnnAssign) and line.value:
+            values[ast.unparse(line.target)] = _value(line.value)
+    return values
 
 
 def _value(default: ast.expr) -> Any:

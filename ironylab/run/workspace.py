@@ -1,28 +1,25 @@
 """Where a running notebook reads and writes. `helpers.py` opens one of these."""
 
 import hashlib
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import pandas as pd
 
-from ironylab.errors import StudyError, note
-from ironylab.files.project import HOME, RECORDS, ROOT, moved_note
+from ironylab.errors import StudyError
+from ironylab.files.project import HOME, RECORDS, ROOT
 from ironylab.files.tables import read_table
-from ironylab.ratings import ABOUT, ITEM
-from ironylab.run.results import TABLES, ResultFiles
+from ironylab.ratings import RATING_COLUMNS
+from ironylab.run.results import TABLES, publishing
 
-RATINGS = [*ABOUT, "rater", "language", *ITEM, "repeat", "rating", "missing_reason"]
 # The tables that a study may lack, since their step may not apply to it.
 OPTIONAL = {
     "stimuli": ["story", "condition", "language", "text", "source"],
     "lists": ["list", "position", "story", "condition", "source"],
     "stimulus_repeats": ["row", "source"],
-    "human_ratings": RATINGS,
-    "excluded_ratings": [*RATINGS, "rule"],
-    "model_ratings": RATINGS,
+    "human_ratings": RATING_COLUMNS,
+    "excluded_ratings": [*RATING_COLUMNS, "rule"],
+    "model_ratings": RATING_COLUMNS,
 }
 
 
@@ -65,15 +62,6 @@ class Workspace:
             print(f"It reads {newest.name} from there, since that is newer than the results.")
         return read_table(newest)
 
-    @contextmanager
-    def writing(self) -> Iterator[Path]:
-        """A scratch folder whose files then move into place. An edited file is set aside first."""
-        (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".draft", dir=self.folder / RECORDS) as scratch:
-            draft = Path(scratch)
-            yield draft
-            results = ResultFiles(self.folder)
-            files = [file for file in draft.rglob("*") if file.is_file()]
-            results.publish(draft, [file.relative_to(draft).as_posix() for file in files])
-        if results.moved:
-            note(moved_note(results.moved))
+    def writing(self) -> AbstractContextManager[Path]:
+        """A scratch folder whose files then move into place."""
+        return publishing(self.folder)
