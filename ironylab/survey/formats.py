@@ -4,8 +4,8 @@ import html
 import itertools
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ironylab.survey.questionnaire import (
     RIGHT_TO_LEFT,
@@ -21,6 +21,34 @@ from ironylab.survey.questionnaire import (
 )
 
 NO_BREAK, PAGE_BREAK = "\N{NO-BREAK SPACE}", "[分页栏]"
+
+
+class Question(NamedTuple):
+    """A question that stands alone, as the two text formats ask it."""
+
+    code: str
+    text: str
+    choices: dict[int, str]  # by the number that an export gives; with none, a number is typed
+    hint: str = ""  # what the ends mean, where a box stands for a slider
+
+
+def row_question(survey: Questionnaire, row: dict[str, Any]) -> Question:
+    scale = scale_of(survey, row)
+    if "step" in scale:
+        return Question(row["code"], row["text"], {}, f" ({key_to(scale)})")
+    return Question(row["code"], row["text"], point_labels(scale))
+
+
+def personal_questions(survey: Questionnaire) -> list[Question]:
+    """Age, gender, and then the design's own questions about the person."""
+    words = all_words(survey)
+    questions = [
+        Question("D1_age", words["age"], {}),
+        Question("D2_gender", words["gender"], dict(enumerate(words["genders"].values(), 1))),
+    ]
+    for about in survey["about"]:
+        questions.append(Question(f"A1_{about['name']}", about["text"], coded_choices(about)))
+    return questions
 
 
 def point_labels(scale: Shown) -> dict[int, str]:
@@ -52,58 +80,52 @@ def with_gaps(text: str) -> str:
 def qualtrics(survey: Questionnaire) -> str:
     """Qualtrics' Advanced TXT format: a block for each list, and a page for each story."""
     words = all_words(survey)
-
-    def question(kind: str, code: str, text: str) -> list[str]:
-        return ["", f"[[Question:{kind}]]", f"[[ID:{code}]]", qualtrics_html(text)]
-
-    def options(kind: str, texts: dict[int, str]) -> list[str]:
-        each = [
-            line
-            for value, text in texts.items()
-            for line in (f"[[{kind}:{value}]]", qualtrics_html(text))
-        ]
-        return [f"[[Advanced{kind}s]]", *each]
-
     lines = ["[[AdvancedFormat]]", "", "[[ED:PROLIFIC_PID]]"]
+
+    def mark(tag: str) -> None:
+        lines.extend(["", f"[[{tag}]]"])
+
+    def show(kind: str, code: str, text: str) -> None:
+        mark(f"Question:{kind}")
+        lines.extend([f"[[ID:{code}]]", qualtrics_html(text)])
+
+    def offer(kind: str, texts: dict[int, str]) -> None:
+        lines.append(f"[[Advanced{kind}s]]")
+        for value, text in texts.items():
+            lines.extend([f"[[{kind}:{value}]]", qualtrics_html(text)])
+
+    def ask(code: str, text: str, choices: dict[int, str], hint: str = "") -> None:
+        show("MC:SingleAnswer:Vertical" if choices else "TE:SingleLine", code, text + hint)
+        if choices:
+            offer("Choice", choices)
+
     if "wording" in survey:
-        lines += [f"[[ED:{WORDING}:{survey['wording']}]]"]
-    lines += ["", "[[Block:Consent]]"]
-    lines += question(
-        "MC:SingleAnswer:Vertical",
-        "C1_consent",
-        f"{words['consent']}\n\n{words['consent_question']}",
-    )
-    lines += options("Choice", {1: f"1 - {words['agree']}", 2: f"2 - {words['decline']}"})
-    lines += ["", "[[PageBreak]]", *question("DB", "instructions", words["instructions"])]
+        lines.append(f"[[ED:{WORDING}:{survey['wording']}]]")
+    mark("Block:Consent")
+    choices = {1: f"1 - {words['agree']}", 2: f"2 - {words['decline']}"}
+    ask("C1_consent", f"{words['consent']}\n\n{words['consent_question']}", choices)
+    mark("PageBreak")
+    show("DB", "instructions", words["instructions"])
     for number, pages in survey["lists"].items():
-        lines += ["", f"[[Block:List {number}]]"]
+        mark(f"Block:List {number}")
         for page in pages:
             text = f"{words['practice']}\n{page['text']}" if is_practice(page) else page["text"]
-            if shared := matrix_scale(survey, page):
-                lines += question("Matrix", page["code"], with_gaps(text))
-                lines += options("Choice", {k: r["text"] for k, r in enumerate(page["rows"], 1)})
-                lines += options("Answer", point_labels(shared))
+            shared = matrix_scale(survey, page)
+            show("Matrix" if shared else "DB", page["code"], with_gaps(text))
+            if shared:
+                offer("Choice", {k: row["text"] for k, row in enumerate(page["rows"], 1)})
+                offer("Answer", point_labels(shared))
             else:
-                lines += question("DB", page["code"], with_gaps(text))
                 for row in page["rows"]:
-                    if "step" in (scale := scale_of(survey, row)):  # the format has no slider
-                        asked = f"{row['text']} ({key_to(scale)})"
-                        lines += question("TE:SingleLine", row["code"], asked)
-                    else:
-                        lines += question("MC:SingleAnswer:Vertical", row["code"], row["text"])
-                        lines += options("Choice", point_labels(scale))
+                    ask(*row_question(survey, row))
             if page is not pages[-1]:
-                lines += ["", "[[PageBreak]]"]
-    lines += ["", "[[Block:About you]]", *question("TE:SingleLine", "D1_age", words["age"])]
-    lines += question("MC:SingleAnswer:Vertical", "D2_gender", words["gender"])
-    lines += options("Choice", dict(enumerate(words["genders"].values(), 1)))
-    for about in survey["about"]:
-        choices = coded_choices(about)
-        kind = "MC:SingleAnswer:Vertical" if choices else "TE:SingleLine"
-        lines += question(kind, f"A1_{about['name']}", about["text"])
-        lines += options("Choice", choices) if choices else []
-    if code := survey.get("ending", {}).get("completion_code"):
-        lines += question("DB", "completion", f"{words['copy_code']}\n\n{code}")
+                mark("PageBreak")
+    mark("Block:About you")
+    for question in personal_questions(survey):
+        ask(*question)
+    code = survey.get("ending", {}).get("completion_code")
+    if code:
+        show("DB", "completion", f"{words['copy_code']}\n\n{code}")
     return "\n".join(lines) + "\n"
 
 
@@ -114,41 +136,45 @@ def plain_text(survey: Questionnaire, number: str) -> str:
     question after an empty line or at a number. Each line of a story is a paragraph of its own, so
     that a line break shows as a gap.
     """
-    words, numbers = all_words(survey), itertools.count(1)
+    words = all_words(survey)
+    numbers = itertools.count(1)
+    blocks = [words["title"]]
 
-    def paragraph(text: str) -> str:
-        first, *rest = re.split(r"\s*\n\s*", re.sub(r"\s*\n\s*(?=\d)", " ", text.strip()))
-        return "\n".join([f"{first}[段落说明]", *rest])
+    def paragraph(text: str) -> None:
+        text = re.sub(r"\s*\n\s*(?=\d)", " ", text.strip())
+        first, *rest = re.split(r"\s*\n\s*", text)
+        blocks.append("\n".join([f"{first}[段落说明]", *rest]))
 
-    def question(title: str, kind: str, lines: Iterable[str] = ()) -> str:
-        return "\n".join(map(_one_line, [f"{next(numbers)}. {title}[{kind}]", *lines]))
+    def numbered(title: str, kind: str, lines: list[str]) -> None:
+        blocks.append("\n".join(map(_one_line, [f"{next(numbers)}. {title}[{kind}]", *lines])))
 
-    def choice(title: str, options: Iterable[str]) -> str:
-        return question(title, "单选题", [text.replace(" ", NO_BREAK) for text in options])
+    def ask(code: str, text: str, choices: dict[int, str], hint: str = "") -> None:
+        options = [choice.replace(" ", NO_BREAK) for choice in choices.values()]
+        numbered(f"{text} ({code}){hint}", "单选题" if choices else "填空题", options)
 
-    blocks = [words["title"], paragraph(words["consent"])]
-    blocks += [
-        choice(f"{words['consent_question']} (C1_consent)", [words["agree"], words["decline"]])
-    ]
-    blocks += [PAGE_BREAK, paragraph(words["instructions"])]
+    paragraph(words["consent"])
+    ask("C1_consent", words["consent_question"], {1: words["agree"], 2: words["decline"]})
+    blocks.append(PAGE_BREAK)
+    paragraph(words["instructions"])
     for page in survey["lists"][number]:
-        lines = [words["practice"] if is_practice(page) else "", *page["text"].split("\n")]
-        blocks += [PAGE_BREAK, *map(paragraph, filter(str.strip, lines))]
-        rows = {f"{row['text']} ({row['code']})": scale_of(survey, row) for row in page["rows"]}
-        if shared := matrix_scale(survey, page):
+        blocks.append(PAGE_BREAK)
+        heading = words["practice"] if is_practice(page) else ""
+        for line in filter(str.strip, [heading, *page["text"].split("\n")]):
+            paragraph(line)
+        shared = matrix_scale(survey, page)
+        if shared:
             points = " ".join(map(str, point_labels(shared)))
-            blocks += [question(f"({key_to(shared)})", "矩阵量表题", [points, *rows])]
-            continue
-        for row, scale in rows.items():
-            typed = question(f"{row} ({key_to(scale)})", "填空题") if "step" in scale else ""
-            blocks += [typed or choice(row, point_labels(scale).values())]
-    blocks += [PAGE_BREAK, question(f"{words['age']} (D1_age)", "填空题")]
-    blocks += [choice(f"{words['gender']} (D2_gender)", words["genders"].values())]
-    for about in survey["about"]:
-        title, choices = f"{about['text']} (A1_{about['name']})", dict(about["choices"])
-        blocks += [choice(title, choices.values()) if choices else question(title, "填空题")]
-    if code := survey.get("ending", {}).get("completion_code"):
-        blocks += [paragraph(f"{words['copy_code']}\n{code}")]
+            rows = [f"{row['text']} ({row['code']})" for row in page["rows"]]
+            numbered(f"({key_to(shared)})", "矩阵量表题", [points, *rows])
+        else:
+            for row in page["rows"]:
+                ask(*row_question(survey, row))
+    blocks.append(PAGE_BREAK)
+    for question in personal_questions(survey):
+        ask(*question)
+    code = survey.get("ending", {}).get("completion_code")
+    if code:
+        paragraph(f"{words['copy_code']}\n{code}")
     return "\n\n".join(blocks) + "\n"
 
 

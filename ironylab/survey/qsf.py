@@ -4,11 +4,10 @@ Qualtrics publishes no specification. The keys are those of files that it export
 """
 
 import hashlib
-import itertools
 import json
 import math
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -48,25 +47,23 @@ class _Parts:
 
     def question(self, tag: str, text: str, settings: Part, **own: Any) -> str:
         name = f"QID{len(self.questions) + 1}"
-        self.questions.append(
-            {
-                "QuestionID": name,
-                "DataExportTag": tag,
-                "QuestionText": qualtrics_html(text),
-                "QuestionDescription": qualtrics_html(textwrap.wrap(text or tag, 90)[0]),
-                "DefaultChoices": False,
-                "Configuration": USE_TEXT,
-                "Validation": {"Settings": settings},
-                "GradingData": [],
-                "Language": [],
-                "NextChoiceId": len(own.get("Choices", [])) + 1,
-                "NextAnswerId": len(own.get("Answers", [])) + 1,
-            }
-            | own
-        )
+        question = {
+            "QuestionID": name,
+            "DataExportTag": tag,
+            "QuestionText": qualtrics_html(text),
+            "QuestionDescription": qualtrics_html(textwrap.wrap(text or tag, 90)[0]),
+            "DefaultChoices": False,
+            "Configuration": USE_TEXT,
+            "Validation": {"Settings": settings},
+            "GradingData": [],
+            "Language": [],
+            "NextChoiceId": len(own.get("Choices", [])) + 1,
+            "NextAnswerId": len(own.get("Answers", [])) + 1,
+            **own,
+        }
         if self.survey["language"] in RIGHT_TO_LEFT:
-            added = self.questions[-1]
-            added["QuestionText"] = f'<div dir="rtl">{added["QuestionText"]}</div>'
+            question["QuestionText"] = f'<div dir="rtl">{question["QuestionText"]}</div>'
+        self.questions.append(question)
         return name
 
     def text(self, tag: str, text: str, **own: str) -> str:
@@ -83,7 +80,8 @@ class _Parts:
         position = self.words["position"].replace("{n}", str(n)).replace("{total}", str(total))
         position = qualtrics_html(self.words["practice"] if is_practice(page) else position)
         text = f"<small>{position}</small><div>{qualtrics_html(with_gaps(page['text']))}</div>"
-        if not (shared := matrix_scale(self.survey, page)):
+        shared = matrix_scale(self.survey, page)
+        if not shared:
             story = self.text(page["code"], page["text"], QuestionText=text)
             return [story, *map(self.alone, page["rows"])]
         matrix = self.question(
@@ -103,7 +101,8 @@ class _Parts:
         return [matrix]
 
     def alone(self, row: Part) -> str:
-        points = point_labels(scale := scale_of(self.survey, row))
+        scale = scale_of(self.survey, row)
+        points = point_labels(scale)
         if "step" not in scale:
             return self.choice(row["code"], row["text"], points, FORCED)
         ends = {"CSSliderMin": min(points), "CSSliderMax": max(points)}
@@ -231,8 +230,10 @@ def _flow(parts: _Parts) -> list[Part]:
     return [*flow, _end(ending.get("completion_url"))]
 
 
-def _every_step(step: Part) -> list[Part]:
-    return [step, *itertools.chain.from_iterable(map(_every_step, step.get("Flow", [])))]
+def _every_step(step: Part) -> Iterator[Part]:
+    yield step
+    for inner in step.get("Flow", []):
+        yield from _every_step(inner)
 
 
 def qsf(survey: Questionnaire) -> str:

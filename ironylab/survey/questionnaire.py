@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import itertools
 import json
 import math
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ironylab.errors import StudyError
+from ironylab.files.notebooks import read_json
 from ironylab.files.project import ORIGINAL, ROOT, locate
 from ironylab.files.text import read_text, read_yaml
 from ironylab.stories.stimuli import fingerprint, unanalysed_texts
@@ -32,12 +34,10 @@ type Shown = dict[str, Any]  # points, each a value and a label; and for a slide
 
 
 def read_questionnaire(folder: Path) -> Questionnaire:
-    try:
-        return json.loads((folder / "questionnaire.json").read_text(encoding="utf-8"))
-    except (OSError, ValueError):
-        raise StudyError(
-            f"{folder} holds no questionnaire; write one with `ironylab survey`."
-        ) from None
+    survey = read_json(folder / "questionnaire.json")
+    if not survey:
+        raise StudyError(f"{folder} holds no questionnaire; write one with `ironylab survey`.")
+    return survey
 
 
 def text_id(text: str) -> str:
@@ -133,21 +133,27 @@ def main_study(
 ) -> Questionnaire:
     """`lists` has list, story, condition, language and text, in the order of presentation."""
     language = lists["language"].iloc[0]
-    if marked := [task for task in design.tasks if design.scale_of(task).scored]:
-        raise StudyError(f"Nobody can be asked {marked[0]}: its scale is scored, so holds marks.")
-    extras = unanalysed_texts(design, language).assign(extra=lambda rows: rows["condition"])
-    practice, fillers = (extras[extras["extra"] == name] for name in ["practice", "filler"])
-    rng, mixed = np.random.default_rng([seed, 1]), []
+    for task in design.tasks:
+        if design.scale_of(task).scored:
+            raise StudyError(f"Nobody can be asked {task}: its scale is scored, so holds marks.")
+    extras = unanalysed_texts(design, language)
+    extras["extra"] = extras["condition"]
+    practice = extras[extras["extra"] == "practice"]
+    fillers = extras[extras["extra"] == "filler"]
+
+    rng = np.random.default_rng([seed, 1])
+    mixed = []
     for number, items in lists.groupby("list"):
         both = pd.concat([items, fillers.sample(frac=1, random_state=rng)])
         places = rng.permutation(len(both))
         places[: len(items)].sort()  # the list keeps its own order
         mixed.append(pd.concat([practice, both.iloc[places.argsort()]]).assign(list=number))
+
     papers_questions = set(design.tasks) == set(PAPERS_TASKS)  # which our instructions explain
     if not papers_questions and words["instructions"] == _packaged(language)["instructions"]:
-        told = [words["general_instructions"]]
-        told += [words["practice_first"]] if len(practice) else []
-        words = words | {"instructions": "\n\n".join(told)}
+        words = words | {"instructions": words["general_instructions"]}
+        if len(practice):
+            words["instructions"] += "\n\n" + words["practice_first"]
     questions = design.questions(language)
     survey = _build("main", design, pd.concat(mixed), questions, words["ends"], words, seed)
     return survey | {"ending": ending or {}}
@@ -181,27 +187,29 @@ def _build(
     seed: int,
 ) -> Questionnaire:
     language, scale = lists["language"].iloc[0], design.scale
-    rng, built = np.random.default_rng(seed), {}
     # One check after another wants the other answer, so that no one answer passes two.
-    wanted = [scale.low + 1, scale.high - 1 - (scale.high - scale.low == 2)]
+    wanted = [scale.low + 1, scale.high - 1]
+    if scale.high - scale.low == 2:  # where both would be the middle point
+        wanted[1] = scale.low
+
+    rng = np.random.default_rng(seed)
+    built = {}
     for number, items in lists.groupby("list"):
-        pages = items.filter(["story", "condition", "text", "extra"]).to_dict("records")
-        pages = [{key: value for key, value in page.items() if pd.notna(value)} for page in pages]
-        practice = sum(map(is_practice, pages))
-        if design.attention_checks > max(2, len(pages) - practice):
-            raise StudyError(f"A list has {len(pages) - practice} pages, too few for the checks.")
-        checked = list(practice + rng.permutation(len(pages) - practice)[: design.attention_checks])
-        for index, page in enumerate(pages):
-            rows: list[dict[str, Any]] = [{"task": t, "text": q} for t, q in questions.items()]
-            if index in checked:
-                expected = wanted[checked.index(index) % 2]
-                text = words["attention"].replace("{n}", str(expected))
-                check = {"expected": expected, "text": text}
-                rows.insert(int(rng.integers(1, len(rows) + 1)), check)
-            code = f"{'L' if name == 'main' else 'V'}{number:02}Q{index + 1:02}"
-            rows = [row | {"code": f"{code}_{k}"} for k, row in enumerate(rows, 1)]
-            pages[index] = {"code": code, **page, "rows": rows}
+        prefix = f"{'L' if name == 'main' else 'V'}{number:02}"
+        pages = _pages(items, prefix, questions)
+        stories = [page for page in pages if not is_practice(page)]
+        if design.attention_checks > max(2, len(stories)):
+            raise StudyError(f"A list has {len(stories)} pages, too few for the checks.")
+        checked = rng.permutation(len(stories))[: design.attention_checks]
+        for index, expected in sorted(zip(checked, itertools.cycle(wanted))):
+            rows = stories[index]["rows"]
+            text = words["attention"].replace("{n}", str(expected))
+            rows.insert(rng.integers(1, len(rows) + 1), {"expected": expected, "text": text})
+        for page in pages:
+            for k, row in enumerate(page["rows"], 1):
+                row["code"] = f"{page['code']}_{k}"
         built[str(number)] = pages
+
     scales = {}
     for task in questions:
         own = design.scale_of(task)
@@ -214,6 +222,17 @@ def _build(
     survey = {"name": name, "language": language, "words": words, "lists": built, "scales": scales}
     survey |= {"scale": _points(scale, scale.labels or ends), "about": _about(design, language)}
     return {"id": identity(survey), "wording": wording_id(survey)} | survey
+
+
+def _pages(items: pd.DataFrame, prefix: str, questions: dict[str, str]) -> list[Page]:
+    """One list's pages, as yet without the attention checks and the codes of their rows."""
+    pages = []
+    texts = items.filter(["story", "condition", "text", "extra"]).to_dict("records")
+    for number, text in enumerate(texts, 1):
+        given = {key: value for key, value in text.items() if pd.notna(value)}
+        rows = [{"task": task, "text": question} for task, question in questions.items()]
+        pages.append({"code": f"{prefix}Q{number:02}", **given, "rows": rows})
+    return pages
 
 
 def _labels(scale: Scale, language: str, usual: list[str]) -> list[str]:

@@ -86,15 +86,12 @@ class _Handler(BaseHTTPRequestHandler):
         self._reply(status, json.dumps(content).encode(), "application/json")
 
     def _reply(self, status: int, body: bytes, kind: str) -> None:
-        headers = {
-            "Content-Type": kind,
-            "Content-Length": str(len(body)),
-            "Cache-Control": "no-store",
-        }
         with contextlib.suppress(ConnectionError):
             self.send_response(status)
-            for name, value in (headers | {"Content-Security-Policy": POLICY}).items():
-                self.send_header(name, value)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Cache-Control", "no-store")
+            self.send_header("Content-Security-Policy", POLICY)
             self.end_headers()
             self.wfile.write(body)
 
@@ -106,7 +103,8 @@ def _report(store: Store, stopped: threading.Event) -> None:
     """Print the tally when it changes. This has a thread, so that a held terminal stops nobody."""
     shown = ""
     while True:
-        if (now := headline(store)) != shown:
+        now = headline(store)
+        if now != shown:
             # Only the first count, of those who finished, alters the tables.
             whole = now.split()[:1] != shown.split()[:1]
             print(time.strftime("%H:%M"), tally(store) if whole else now, flush=True)

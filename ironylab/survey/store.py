@@ -66,7 +66,8 @@ def _apply(sittings: dict[str, Sitting], entry: Entry, line: int = 0) -> None:
     if entry["event"] == "start":
         about = {name: entry[name] for name in ["survey", "list", "language", "account"]}
         sittings[who] = Sitting(line, **about, began=time, last=time)
-    if not (sitting := sittings.get(who)):  # the researcher deleted the line with this person's id
+    sitting = sittings.get(who)
+    if not sitting:  # the researcher deleted the line with this person's id
         return
     sitting.last = time
     if entry["event"] in ("answer", "finish"):
@@ -189,7 +190,8 @@ class Store:
         """An id names one person in every browser. Of several sittings, the furthest counts."""
         if browser not in self.sittings:
             own = self._of(account).items()
-            if ranked := [(s.finished, len(s.pages), who) for who, s in own if s.consented]:
+            ranked = [(s.finished, len(s.pages), who) for who, s in own if s.consented]
+            if ranked:
                 self._joined[browser] = max(ranked)[-1]
         return self._joined.get(browser, browser)
 
@@ -223,10 +225,8 @@ class Store:
     def _answer(self, who: str, request: Entry) -> bool:
         """Save a page unless it is saved already, and say whether the log has these answers."""
         sitting, given = self.sittings[who], request.get("values")
-        page = next(
-            (p for p in self.survey["lists"][sitting.list] if p["code"] == request.get("page")),
-            None,
-        )
+        pages = self.survey["lists"][sitting.list]
+        page = next((page for page in pages if page["code"] == request.get("page")), None)
         if page is None:
             raise Rejected("that page is not in this participant's list")
         if not isinstance(given, list) or len(given) != len(page["rows"]):

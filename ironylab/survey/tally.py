@@ -24,17 +24,15 @@ def headline(store: Store) -> str:
 def tally(store: Store) -> str:
     """The headline, and how many have finished each list and each condition."""
     lists = store.survey["lists"]
-    condition = {page["code"]: page["condition"] for pages in lists.values() for page in pages}
-    finished = [s for s in store.snapshot() if s.stage == "finished"]
-    by_list = Counter(sitting.list for sitting in finished)
-    by_condition = Counter(c for s in finished for c in {condition[page] for page in s.pages})
-    return "\n".join(
-        [
-            headline(store),
-            *_columns({f"list {number}": by_list[number] for number in lists}),
-            *_columns({name: by_condition[name] for name in sorted({*condition.values()})}),
-        ]
-    )
+    conditions = {page["condition"] for pages in lists.values() for page in pages}
+    by_list = {f"list {number}": 0 for number in lists}
+    by_condition = dict.fromkeys(sorted(conditions), 0)
+    for sitting in store.snapshot():
+        if sitting.stage == "finished":
+            by_list[f"list {sitting.list}"] += 1
+            for condition in {page["condition"] for page in sitting.pages.values()}:
+                by_condition[condition] += 1
+    return "\n".join([headline(store), *_columns(by_list), *_columns(by_condition)])
 
 
 def _columns(counts: dict[str, int]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ironylab.errors import StudyError
+from ironylab.files.notebooks import read_json, write_json
 from ironylab.files.project import fingerprint, moved_note, replacing, set_aside, unused
 from ironylab.files.tables import write_table
 from ironylab.prose import listing
@@ -29,16 +30,21 @@ def write_surveys(
     out: Path, options: dict[str, Any], words: str = "", consent: str = ""
 ) -> list[str]:
     """Write everything under `out`, and return what the researcher must still do."""
-    folders = [f for f in (out, out / "validation") if (f / "questionnaire.json").exists()]
-    earlier = {folder: read_questionnaire(folder) for folder in folders}
-    before, language = earlier.get(out, {}), options.get("language", "en")
-    design, ending = _design_for(out, before, options), _ending(before, options)
+    earlier = {}
+    for folder in (out, out / "validation"):
+        if (folder / "questionnaire.json").exists():
+            earlier[folder] = read_questionnaire(folder)
+    before = earlier.get(out, {})
+    language = options.get("language", "en")
+    design = _design_for(out, before, options)
+    ending = _ending(before, options)
     own = _own_words(before, language, words, consent)
     wording = questionnaire.read_words(language, own)
     items = build_texts(design, str(options.get("stimuli", "")), language)
     if items.empty:
         raise StudyError("The design has no stories to show; give their texts with --stimuli.")
-    items, seed = in_language(items, language), int(options.get("seed", 2026))
+    items = in_language(items, language)
+    seed = int(options.get("seed", 2026))
 
     def dealt_by(design: Study) -> tuple[dict[Path, Questionnaire], list[str]]:
         lists, faults = deal(items, design, seed)
@@ -49,16 +55,18 @@ def write_surveys(
             )
         return built, faults
 
-    notes, (surveys, faults) = [], dealt_by(design)
-    if before and not design.lists and surveys[out]["id"] != identity(before):
+    notes = []
+    surveys, faults = dealt_by(design)
+    earlier_id = identity(before) if before else None
+    if before and not design.lists and surveys[out]["id"] != earlier_id:
         as_before, _ = dealt_by(design.model_copy(update={"lists": "once"}))
-        if as_before[out]["id"] == identity(before):
+        if as_before[out]["id"] == earlier_id:
             surveys = as_before
             surveys[out]["words"] = wording
             notes.append(
                 "This questionnaire keeps its lists; say so with `lists: once` in the design."
             )
-    if faults and not (before and surveys[out]["id"] == identity(before)):
+    if faults and surveys[out]["id"] != earlier_id:
         raise StudyError(f"The lists cannot be balanced: {faults[0]}.")
     # One codebook serves both studies, since their codes differ.
     codebook = pd.concat(map(questionnaire.codebook, surveys.values())).drop_duplicates()
@@ -67,23 +75,20 @@ def write_surveys(
     elif earlier:
         aside = _move_aside(out, earlier, next(iter(earlier.values()))["id"])
         notes.append(f"The different questionnaire that was there is now in {aside}.")
-    if code := ending.get("completion_code"):
-        notes.append(f"The completion code is {code}.")
+    if "completion_code" in ending:
+        notes.append(f"The completion code is {ending['completion_code']}.")
+
+    edition = None if options.get("stimuli") else design.edition
     for folder, survey in surveys.items():
-        files = {
-            f"paste/list_{int(n):02}.txt": formats.plain_text(survey, n) for n in survey["lists"]
-        }
-        files["qualtrics.qsf"] = qsf(survey)
-        files["qualtrics.txt"] = formats.qualtrics(survey)
-        files["survey.html"] = formats.web_page(survey)
-        stored = survey | {"edition": None if options.get("stimuli") else design.edition}
-        stored["own_words"] = list(own)
+        files = _in_every_format(survey)
+        stored = survey | {"edition": edition, "own_words": list(own)}
         files["questionnaire.json"] = json.dumps(stored, ensure_ascii=False, indent=1)
-        if moved := _write(folder, files, codebook):
-            notes.append(moved_note(list(map(str, moved))))
+        notes += _write(folder, files, codebook)
+
     if questionnaire.UNFILLED in wording["consent"]:
         notes.append("The consent text is a placeholder: give yours with --consent FILE.")
-    if english := questionnaire.untranslated(wording, language):
+    english = questionnaire.untranslated(wording, language)
+    if english:
         notes.append(f"Still in English: {listing(english)}. Give your wording with --words FILE.")
     return [
         *notes,
@@ -144,22 +149,32 @@ def _design_for(out: Path, before: Questionnaire, options: dict[str, Any]) -> St
     return load_study(file, edition)
 
 
-def _write(folder: Path, texts: dict[str, str], codebook: pd.DataFrame) -> list[Path]:
-    """Write one study's files, and say where any went that were not as we left them."""
-    hashes, moved = folder / HASHES, []
-    ours = json.loads(hashes.read_text(encoding="utf-8")) if hashes.exists() else {}
+def _in_every_format(survey: Questionnaire) -> dict[str, str]:
+    files = {}
+    for number in survey["lists"]:
+        files[f"paste/list_{int(number):02}.txt"] = formats.plain_text(survey, number)
+    files["qualtrics.qsf"] = qsf(survey)
+    files["qualtrics.txt"] = formats.qualtrics(survey)
+    files["survey.html"] = formats.web_page(survey)
+    return files
+
+
+def _write(folder: Path, texts: dict[str, str], codebook: pd.DataFrame) -> list[str]:
+    """Write one study's files, with a note on where any went that were not as we left them."""
+    ours = read_json(folder / HASHES)
+    moved = []
     for name in [*texts, "codebook.csv"]:
-        with replacing(file := folder / name) as partial:
+        file = folder / name
+        with replacing(file) as partial:
             if name in texts:
                 partial.write_text(texts[name], encoding="utf-8")
             else:
                 write_table(codebook, partial, for_excel=True)
             if file.exists() and fingerprint(file) not in (ours.get(name), fingerprint(partial)):
-                moved.append(set_aside(file, folder / "set-aside" / name))
+                moved.append(str(set_aside(file, folder / "set-aside" / name)))
         ours[name] = fingerprint(file)
-    with replacing(hashes) as partial:
-        partial.write_text(json.dumps(ours, indent=1), encoding="utf-8")
-    return moved
+    write_json(folder / HASHES, ours)
+    return [moved_note(moved)] if moved else []
 
 
 def _move_aside(out: Path, earlier: dict[Path, Questionnaire], name: str) -> Path:
