@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from ironylab.errors import StudyError
-from ironylab.files.sheets import TABLES, each, read_sheet, spellings
+from ironylab.files.sheets import TABLES, Sheet, each, read_sheet, spellings
 from ironylab.files.text import is_litter
 from ironylab.names import FACTS
 from ironylab.prose import plain
@@ -99,23 +99,30 @@ def read_codebook(path: Path) -> list[Entry]:
         cells[TEXT_ID] = [texts.get(code, "") for code in cells["column"]]
     if "language" in cells:
         cells["language"] = sheet.languages("")
-    cells["role"] = cells.get("role", pd.Series("", cells.index)).replace("", "rating")
-    cells["role"] = sheet.names("role", KINDS)
+    if "role" in cells:
+        cells["role"] = cells["role"].replace("", "rating")
+        cells["role"] = sheet.names("role", KINDS)
     entries = []
     for row, line in cells.to_dict("index").items():
-        pairs = [pair.rpartition("=") for pair in line.pop("labels", "").split("|") if pair.strip()]
-        if not all(label.strip() and value.strip() for label, _, value in pairs):
-            raise sheet.error(row, "labels", "write them as Never=1|Sometimes=2|Always=3")
-        if line["role"] in ("attention", "consent") and not line.get("expected"):
+        labels = _labels(sheet, row, line.pop("labels", ""))
+        if line.get("role") in ("attention", "consent") and not line.get("expected"):
             raise sheet.error(row, "expected", "give the answer that passes")
-        labels = {label.strip(): value.strip() for label, _, value in pairs}
-        meant: dict[str, str] = {}
-        for label, _, value in pairs:
-            if meant.setdefault(key(label.strip()), key(value.strip())) != key(value.strip()):
-                raise sheet.error(row, "labels", f"'{label.strip()}' has two meanings")
         line["list_name"] = line.pop("list", "")
         entries.append(Entry(**line, labels=labels, place=f"{path.name}, row {row}"))
     return entries
+
+
+def _labels(sheet: Sheet, row: int, written: str) -> dict[str, str]:
+    labels = {}
+    meant: dict[str, str] = {}  # the same, under any spelling
+    for pair in filter(str.strip, written.split("|")):
+        label, _, value = map(str.strip, pair.rpartition("="))
+        if not label or not value:
+            raise sheet.error(row, "labels", "write them as Never=1|Sometimes=2|Always=3")
+        if meant.setdefault(key(label), key(value)) != key(value):
+            raise sheet.error(row, "labels", f"'{label}' has two meanings")
+        labels[label] = value
+    return labels
 
 
 def is_codebook(path: PurePath) -> bool:

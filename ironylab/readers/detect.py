@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -69,8 +69,7 @@ def _is_header(row: list[str], coded: set[str]) -> bool:
     return bool(_reader_for(row) or names & coded) or (len(row) > 2 and is_plain)
 
 
-@dataclass
-class Empty:
+class Empty(NamedTuple):
     """A file, or a part of one, that holds no table."""
 
     part: str
@@ -79,7 +78,7 @@ class Empty:
 
 def open_parts(
     path: Path, beside: Iterable[Path] = (), book: Iterable[Entry] = ()
-) -> list[Source | Empty]:
+) -> Iterator[Source | Empty]:
     """Every table in a file: one, or one a sheet, or those of each file in an archive.
 
     An archive's files that lie unpacked `beside` it are left to be read there.
@@ -88,34 +87,32 @@ def open_parts(
     coded = {plain(column) for column in rated if not NUMERAL.fullmatch(column)} - {""}
     data = read_bytes(path)
     if not data.startswith(workbooks.ZIP) or workbooks.is_workbook(path, data):
-        return _tables(path, data, coded)
+        yield from _tables(path, data, coded)
+        return
     unpacked = {(file.name, file.stat().st_size) for file in beside if file.exists()}
-    parts = []
     with workbooks.unzipped(path, data) as archive:
         members = [m for m in archive.infolist() if not m.is_dir() and _is_data(m.filename)]
         members = [m for m in members if PurePath(m.filename).suffix.lower() not in ARCHIVES]
+        if not members:
+            yield Empty("", NoData(f"{path.name} holds no CSV, workbook, JSON or SPSS file."))
         for number, member in enumerate(sorted(members, key=lambda m: m.filename), 1):
             inside = Path(f"{path}/{member.filename}")
             if (inside.name, member.file_size) not in unpacked:
-                parts += _tables(inside, archive.read(member), coded, f", part {number}")
-    nothing = NoData(f"{path.name} holds no CSV, workbook, JSON or SPSS file.")
-    return parts if members else [Empty("", nothing)]
+                yield from _tables(inside, archive.read(member), coded, f", part {number}")
 
 
-def _tables(path: Path, data: bytes, coded: set[str], within: str = "") -> list[Source | Empty]:
+def _tables(path: Path, data: bytes, coded: set[str], within: str = "") -> Iterator[Source | Empty]:
     is_spss = data[:4] in (b"$FL2", b"$FL3")
-    found: list[Source | Empty] = []
     for page in [Page(path)] if is_spss else open_pages(path, data):
         try:
             source = _spss(path, data) if is_spss else _recognised(page, coded)
             if source.cells.empty:
                 raise NoData(f"{source.path.name} has a header but no rows.")
         except NoData as why:
-            found.append(Empty(within + page.part, why))
-            continue
-        source.part, source.encoding = within + page.part, page.encoding
-        found.append(source)
-    return found
+            yield Empty(within + page.part, why)
+        else:
+            source.part, source.encoding = within + page.part, page.encoding
+            yield source
 
 
 def _recognised(page: Page, coded: set[str]) -> Source:

@@ -75,7 +75,7 @@ def _object(text: str) -> dict[str, Any] | None:
 def psychopy(path: Path, cells: pd.DataFrame) -> Source:
     source = name_sittings(make_source(path, cells, "PsychoPy", "trials"))
     own = r"(^|\.)(this\w+|rt|corr|started|stopped|ran|order|duration)$|^(session|frameRate|date)$"
-    source.machinery = {column for column in cells if re.search(own, column)}
+    source.machinery = set(cells.filter(regex=own))
     return source
 
 
@@ -86,11 +86,10 @@ def magpie(path: Path, cells: pd.DataFrame) -> Source:
     own = (
         r"^(experiment_|prolific_|trial_?(n|type)|(start|end|response)_?(time|date)|timespent|rt$)"
     )
-    source.machinery = {column for column in cells if re.search(own, plain(column))}
+    source.machinery = source.named_like(own)
     column = source.find("experiment_duration")
     if column:
-        took = cells[column].map(milliseconds).astype(float)
-        source.derive("seconds", took.astype(str).fillna(""))
+        source.derive("seconds", cells[column].map(milliseconds))
     return source
 
 
@@ -100,13 +99,13 @@ def gorilla(path: Path, cells: pd.DataFrame) -> Source:
     source = make_source(path, cells, "Gorilla")
     own = r"^(event|utc|local|experiment|tree|repeat|schedule|participant|room|task|screen|zone"
     own += r"|object|component|page|reaction|response|absolute|trial|spreadsheet_(name|row))_"
-    source.machinery = {column for column in cells if re.search(own, plain(column))}
+    source.machinery = source.named_like(own)
     source.assign("account", "Participant Public ID")
     person = source.find("Participant Private ID", "Participant Public ID")
     status, answer, kind = map(source.find, ["Participant Status", "Response", "Response Type"])
     if status:
-        source.derive("finished", cells[status].map(plain).eq("complete").astype(str))
-        source.derive("rejected", cells[status].map(plain).str.startswith("reject").astype(str))
+        source.derive("finished", cells[status].map(plain) == "complete")
+        source.derive("rejected", cells[status].map(plain).str.startswith("reject"))
     if not answer:
         name_by(source, person, None)
         return source
@@ -137,14 +136,14 @@ def pcibex(path: Path, text: str) -> Source:
             rows[number] = {names.get(i, f"column {i}"): unquote(c) for i, c in enumerate(own, 1)}
     if not rows or len(names) < 2:
         raise NoData(f"{path.name} looks like PCIbex results, but has no rows or column names.")
-    source = make_source(path, nested.frame(path, rows), "PCIbex", "trials")
-    sitting = source.cells.iloc[:, 0] + " " + source.cells.iloc[:, 1]  # the time, and a hashed IP
+    cells = nested.frame(path, rows)
+    source = make_source(path, cells, "PCIbex", "trials")
+    sitting = cells.iloc[:, 0] + " " + cells.iloc[:, 1]  # the time, and a hashed IP
     source.assign("account", "PROLIFIC_PID", "ParticipantID", "participant", "ID", "subject")
     source.roles.pop("submission", None)
     source.machinery = {*list(names.values())[:7], "EventTime"} - {"Label"}
     source.derive("participant", sitting)
     source.runs = sitting
-    cells = source.cells
     if {"PennElementName", "Parameter", "Value"} <= set(cells):
         source.events = Events("Value", "PennElementName", "Parameter=Choice")
         cells["Value"] = cells["Value"].str.replace(r"</?[a-zA-Z][^<>]*>", "", regex=True)
@@ -152,10 +151,10 @@ def pcibex(path: Path, text: str) -> Source:
         dragged = cells.get("Comments", cells["Parameter"]).str.fullmatch(r"\d+|slider")
         sliders = cells.loc[dragged & (cells["Parameter"] == "Choice"), "PennElementName"]
         source.from_zero = cells["PennElementName"].isin(sliders)
-    if "EventTime" in source.cells and "seconds" not in source.roles:
-        times = source.cells["EventTime"].map(milliseconds).astype(float).groupby(sitting)
-        took = (times.transform("max") - times.transform("min")).round(3)
-        source.derive("seconds", took.astype(str).fillna(""))
+    if "EventTime" in cells and "seconds" not in source.roles:
+        times = cells["EventTime"].map(milliseconds).astype(float).groupby(sitting)
+        took = times.transform("max") - times.transform("min")
+        source.derive("seconds", took.round(3))
     return source
 
 
@@ -190,9 +189,8 @@ def collected(path: Path) -> Source:
                 lines.append(page["line"])
     if not any("position" in row for row in rows):
         raise NoData(f"{path.name} holds no answers yet.")
-    source = make_source(
-        path, nested.frame(path, dict(enumerate(rows))), "ironylab collect", "trials"
-    )
+    cells = nested.frame(path, dict(enumerate(rows)))
+    source = make_source(path, cells, "ironylab collect", "trials")
     source.assign("language", "language")
     source.assign("consented", "consented")
     source.lines = pd.Series(lines)

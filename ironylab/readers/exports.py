@@ -94,13 +94,16 @@ def read_export(
 
 def _rows(tables: list[Table], accounts: list[Table], design: Study, language: str) -> pd.DataFrame:
     """What each row of each table says of its person, and where it stands."""
-    known = prolific.demographics([(table.source, table.kept) for table in accounts], design.scale)
+
+    def about_rows(table: Table) -> pd.DataFrame:
+        about = facts.of_rows(table.source, table.mapping, design.scale, language)
+        return about.join(covariates.kept_cells(table.source, table.kept, about))
+
+    known = prolific.demographics(list(map(about_rows, accounts)))
     parts = []
     for table in tables:
         source = table.source
-        about = facts.of_rows(source, table.mapping, design.scale, language)
-        about = about.join(covariates.kept_cells(source, table.kept, about))
-        about = prolific.joined(about, source, known)
+        about = prolific.joined(about_rows(table), source, known)
         place = {
             "row": about.index,
             "line": source.line_numbers(),

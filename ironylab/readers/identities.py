@@ -15,7 +15,7 @@ from ironylab.readers.codebook import Entry
 from ironylab.readers.source import JATOS, Source
 
 SUMMARY = {"total", "totals", "sum", "mean", "average", "合计", "总计", "平均", "平均值", "均值"}
-TRIAL_COUNTER = re.compile(r"trial_?(n|nr|no|num|number|index|id)?")
+TRIAL_COUNTER = r"^trial_?(n|nr|no|num|number|index|id)?$"
 # Names that identify nobody; "P1 (2)" is the P1 of a second site.
 SERIAL = re.compile(
     r"((p|pp|s|r|id|sub|subj|subject|participant)[-_ ]?)?\d{1,4}( \(\d+\))?|sim[-_ ]?v?\d+", re.I
@@ -77,13 +77,16 @@ def in_several_files(ratings: pd.DataFrame, by: str) -> pd.Index:
     return in_all.index[in_all > most_in_one]
 
 
-def name_rows(source: Source, stamp: str | None = None, numbers: pd.Series | None = None) -> None:
+def name_rows(source: Source, stamp: str | None = None, counter: str | None = None) -> None:
     """Every file counts from 1, so a person is a number and a time, or else a number and answers.
 
-    The file's name plays no part: a later download must find the same people in it.
+    `stamp` and `counter` are the columns of the time and the number. The file's name plays no
+    part: a later download must find the same people in it.
     """
     cells = source.cells
-    if numbers is None:
+    if counter:
+        numbers = cells[counter].map(values.key)
+    else:
         numbers = pd.Series(range(1, len(cells) + 1), cells.index, dtype=str)
     dated = stamp and cells[stamp].str.contains(r"\d").all()
     rest = cells[stamp] if dated else pd.Series(map("|".join, cells.to_numpy()), cells.index)
@@ -129,8 +132,7 @@ def name_sittings(source: Source, names: pd.Series | None = None) -> Source:
     source.derive("submission", folder[0] if folder else f"{source.path} " + runs)
     if "time_elapsed" in cells and source.roles.get("seconds", "(seconds)") == "(seconds)":
         elapsed = cells["time_elapsed"].map(values.milliseconds).astype(float)
-        longest = elapsed.groupby(source.respondents()).transform("max")
-        source.derive("seconds", longest.astype(str).fillna(""))
+        source.derive("seconds", elapsed.groupby(source.respondents()).transform("max"))
     return source
 
 
@@ -161,26 +163,32 @@ def settle(source: Source, mapping: list[Entry]) -> list[Entry]:
             return [*rest, replace(given, role="ignore", labels={})]
         return mapping
     if source.layout == "wide" and by_row:
-        ids = [given.column] if given else []
-        roles = ["submission", "account"] if source.unclear else ["participant"]
-        person = next(filter(None, [*ids, *map(source.roles.get, roles)]), None)
-        if person and source.cells[person].duplicated().any():
-            source.layout, source.unclear = "long", False
-            own = source.roles["participant"]
-            if own not in (person, "(participant)") and source.tool != "plain":
-                source.roles["submission"] = own  # the tool's identifier is that of a sitting
-            source.roles["participant"] = person
-        elif not person and any(TRIAL_COUNTER.fullmatch(plain(c)) for c in source.cells):
-            raise StudyError(
-                f"{source.path.name} has a row a trial, but no column participant; "
-                "name it so, or give it the role participant in the codebook."
-            )
-        source.unclear &= not person
+        _find_person_of_trials(source, given.column if given else None)
     elif ratings or given:
         source.unclear = False
     if ratings and not by_row:
         _refuse_summary(source, given.column if given else source.roles.get("participant", ""))
     return mapping
+
+
+def _find_person_of_trials(source: Source, coded: str | None) -> None:
+    """The codebook takes the items from the rows, so a person may have several rows."""
+    roles = ["submission", "account"] if source.unclear else ["participant"]
+    person = coded or next(filter(None, map(source.roles.get, roles)), None)
+    if not person:
+        if source.named_like(TRIAL_COUNTER):
+            raise StudyError(
+                f"{source.path.name} has a row a trial, but no column participant; "
+                "name it so, or give it the role participant in the codebook."
+            )
+        return
+    source.unclear = False
+    if source.cells[person].duplicated().any():
+        source.layout = "long"
+        own = source.roles["participant"]
+        if own not in (person, "(participant)") and source.tool != "plain":
+            source.roles["submission"] = own  # the tool's identifier is that of a sitting
+        source.roles["participant"] = person
 
 
 def _refuse_summary(source: Source, person: str) -> None:

@@ -34,8 +34,7 @@ def _candidates(source: Source, used: Collection[str]) -> dict[Place, pd.Series]
         each = chosen[events.answer].groupby(chosen[events.element])
         found = {(events.answer, events.of(name)): own for name, own in each if name}
         return {place: own for place, own in found.items() if place[1] not in used}
-    taken = source.machinery | set(source.roles.values()) | {source.find(part) for part in ITEM}
-    taken |= {*source.former_ids, TEXT_ID, WORDING}
+    taken = {*source.known_columns(), *map(source.find, ITEM), TEXT_ID, WORDING}
     columns = [column for column in cells if column not in taken]
     if source.layout != "wide":  # the other columns describe the trial
         columns = [column for column in columns if ANSWER.search(column)] or columns
@@ -142,18 +141,19 @@ def describe(path: str) -> tuple[list[str], pd.DataFrame]:
     if encodings:
         lines.append(f"encoding: {listing(encodings)} (not Unicode, so check the letters)")
     scales = [rating_columns(source) for source in sources]
-    surveys = [
-        source
-        for source, own in zip(sources, scales, strict=True)
-        if len(own) or not (is_prolific(source) or (source.part and source.unclear))
-    ] or sources
+    surveys = []
+    for source, own in zip(sources, scales, strict=True):
+        is_no_survey = is_prolific(source) or (source.part and source.unclear)
+        if len(own) or not is_no_survey:
+            surveys.append(source)
+    surveys = surveys or sources
     lines += _respondents(surveys)
     found = pd.concat(scales).groupby(["column", "where"], sort=False, as_index=False)
     found = found.agg(
         scale=("scale", _widest),
         answers=("answers", "sum"),
         question=("question", "first"),
-        labels=("labels", lambda own: "|".join(sorted(set("|".join(own).split("|")) - {""}))),
+        labels=("labels", _all_labels),
     )
     lines.append(f"rating columns: {len(found)}")
     for row in found.itertuples():
@@ -173,8 +173,13 @@ def describe(path: str) -> tuple[list[str], pd.DataFrame]:
 
 
 def _others(source: Source, ratings: set[str]) -> Iterator[str]:
-    known = source.machinery | set(source.roles.values()) | source.former_ids | ratings
+    known = source.known_columns() | ratings
     return (" ".join(column.split())[:40] for column in source.cells if column not in known)
+
+
+def _all_labels(labels: pd.Series) -> str:
+    each = "|".join(labels).split("|")
+    return "|".join(sorted(set(each) - {""}))
 
 
 def _widest(scales: pd.Series) -> str:

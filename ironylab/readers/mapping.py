@@ -1,6 +1,5 @@
 """Open the files, and find out which columns of each table hold which ratings."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,7 +20,6 @@ from ironylab.study import Study
 from ironylab.survey.questionnaire import WORDING
 
 KEY_COLUMNS = ["participant", *ITEM, "rating"]
-LOG_PROBABILITIES = ["yes_lp", "no_lp"]
 
 
 @dataclass(eq=False)
@@ -49,9 +47,8 @@ class Table:
         events = self.source.events
         for entry in self.mapping:
             used |= entry.columns(self.source)
-            if (
-                events and entry.column == events.answer
-            ):  # where answers share it, each scale counts
+            # Where all answers share one column, each scale in it counts by itself.
+            if events and entry.column == events.answer:
                 elements = self.source.cells.loc[entry.rows(self.source), events.element]
                 used.update(map(events.of, elements.unique()))
         return used
@@ -123,12 +120,13 @@ def as_models(table: Table) -> None:
     source.assign("participant", "rater", "model")
     for role in ["language", "source", "repeat"]:
         source.assign(role, role)
-    story, yes, no = source.find("story", "item", "sentence"), *map(source.find, LOG_PROBABILITIES)
+    story = source.find("story", "item", "sentence")
     if story and not source.find("story"):
         cells["story"], source.headings["story"] = cells[story], story
+    yes, no = source.find("yes_lp"), source.find("no_lp")
     if yes and no and not source.find("rating"):
-        expected = "a log-probability"
-        log_yes, log_no = (source.parse(column, _log, expected) for column in (yes, no))
+        log_yes = source.parse(yes, _log, "a log-probability")
+        log_no = source.parse(no, _log, "a log-probability")
         log_odds = (log_yes - log_no).astype(float)
         cells["rating"] = (1 / (1 + np.exp(-log_odds.clip(lower=-700)))).astype(str).fillna("")
     if all(map(source.find, ["condition", "rating"])) and "participant" in source.roles:
@@ -142,8 +140,9 @@ def as_models(table: Table) -> None:
     for column in filter(None, map(source.find, ["panel", "language", "source"])):
         ways += "\n" + cells[column].str.casefold()
     source.derive("submission", ways)
-    table.kept = {"panel": source.find("panel") or "panel"}
-    cells[table.kept["panel"]] = cells.get(table.kept["panel"], "")
+    panel = source.find("panel") or "panel"
+    cells[panel] = cells.get(panel, "")
+    table.kept = {"panel": panel}
 
 
 def _log(text: str) -> float | None:
@@ -177,7 +176,7 @@ def map_columns(tables: list[Table], design: Study, stories: list[str], task: st
         # Whoever left before the first story lacks its columns. A line that fits no file is a
         # mistake, and is kept so that applying it says which.
         own = [entry for entry in table.mapping if entry.place not in fitting or entry.fits(source)]
-        table.mapping = _fillers_ignored(own, design)
+        table.mapping = [_ignored_if_filler(entry, design) for entry in own]
         named = {entry.column for entry in table.mapping if not entry.where}
         refuse_two_columns(source.path, set(source.cells) - named, KEY_COLUMNS)
         if not table.rating_lines:
@@ -186,13 +185,10 @@ def map_columns(tables: list[Table], design: Study, stories: list[str], task: st
         table.mapping = settle(source, table.mapping)
 
 
-def _fillers_ignored(entries: Iterable[Entry], design: Study) -> list[Entry]:
-    return [
-        replace(entry, role="ignore")
-        if entry.role == "rating" and plain(entry.condition) in design.unanalysed
-        else entry
-        for entry in entries
-    ]
+def _ignored_if_filler(entry: Entry, design: Study) -> Entry:
+    if entry.role == "rating" and plain(entry.condition) in design.unanalysed:
+        return replace(entry, role="ignore")
+    return entry
 
 
 def passed_over(tables: list[Table], tasks: list[str]) -> list[Table]:

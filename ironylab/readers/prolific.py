@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from ironylab.readers import covariates, facts
+from ironylab.readers.covariates import KEPT
 from ironylab.readers.source import Source
-from ironylab.study import Scale
 
 STATUS = ["withdrew", "screened_out", "rejected"]
 
@@ -13,15 +12,14 @@ def is_prolific(source: Source) -> bool:
     return source.format.startswith("Prolific")
 
 
-def demographics(sources: list[tuple[Source, dict[str, str]]], scale: Scale) -> pd.DataFrame:
-    """A row for each Prolific ID, from these files and the columns to keep of each."""
-    if not sources:
+def demographics(files: list[pd.DataFrame]) -> pd.DataFrame:
+    """A row for each Prolific ID, from what the rows of these files say of their people."""
+    if not files:
         return pd.DataFrame()
     tables = []
-    for source, keep in sources:
-        about = facts.of_rows(source, [], scale, "")
-        known = about.reindex(columns=["age", "gender", *STATUS])
-        known = known.join(covariates.kept_cells(source, keep, about))
+    for about in files:
+        kept = about.filter(regex=f"^{KEPT}")
+        known = about.reindex(columns=["age", "gender", *STATUS, *kept])
         tables.append(known.set_index(about["participant"].str.casefold()))
     each = pd.concat(tables).groupby(level=0)
     return each.last().assign(**each[STATUS].max())  # a study may have several parts

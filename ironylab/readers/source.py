@@ -1,5 +1,6 @@
 """One export as a table of text, with what its format tells about the people in it."""
 
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -64,6 +65,10 @@ class Source(Sheet):
                 return columns[name]
         return None
 
+    def named_like(self, pattern: str) -> set[str]:
+        """The columns in whose plain names the pattern is found."""
+        return {column for column in self.cells if re.search(pattern, plain(column))}
+
     def assign(self, role: str, *names: str) -> None:
         column = self.find(*names)
         if column:
@@ -73,7 +78,7 @@ class Source(Sheet):
         """Give a role to values that the file implies but does not hold."""
         if role in IDENTIFIERS and role in self.roles:
             self.former_ids.add(self.roles[role])
-        self.cells[f"({role})"] = values
+        self.cells[f"({role})"] = pd.Series(values, self.cells.index).astype(str).fillna("")
         self.roles[role] = f"({role})"
 
     def respondents(self) -> pd.Series:
@@ -81,6 +86,10 @@ class Source(Sheet):
         columns = [self.roles[role] for role in ("participant", "submission") if role in self.roles]
         person, sitting = self.cells[columns[0]], self.cells[columns[-1]]
         return sitting.where(sitting.str.startswith(JATOS), person + "\n" + sitting)
+
+    def known_columns(self) -> set[str]:
+        """Those that are the tool's own, or tell of the person, and so hold no ratings."""
+        return {*self.machinery, *self.roles.values(), *self.former_ids}
 
     def identifiers(self) -> set[str]:
         return self.former_ids | {self.roles[role] for role in IDENTIFIERS if role in self.roles}

@@ -90,18 +90,14 @@ def assemble(
     if len(in_parts) and not of_models:
         several = count(len(in_parts), "name")
         remarks.append(f"{several} in several files, each taken as one person.")
-    if "finished" in rows:  # a later download of a sitting overrules one made while it went on
-        finished = rows.groupby(["entry", "file"])["finished"].transform("min")
-        overruled = finished < finished.groupby(rows["entry"]).transform("max")
-        overruled &= ~rows["entry"].isin(in_parts)
-        rows.loc[overruled, rows.columns.intersection(["finished", "seconds"])] = None
+    if "finished" in rows:
+        _overrule_early_downloads(rows, in_parts)
     if "seconds" in rows and rows.groupby("entry")["seconds"].nunique().gt(1).any():
         rows = rows.drop(columns="seconds")
         remarks.append("Durations differ between one person's rows, so they were not used.")
 
-    answers = new.assign(repeat=new.groupby(ANSWER).cumcount())[
-        [*ANSWER, "repeat", "raw", *ON_SCALE]
-    ]
+    answers = new[[*ANSWER, "repeat", "raw", *ON_SCALE]]
+    answers["repeat"] = new.groupby(ANSWER).cumcount()
     answers["rating"] = as_yes(answers.assign(rating=values.rescaled(answers)), design)
     if new["position"].notna().any():
         answers["position"] = new["position"]
@@ -109,13 +105,13 @@ def assemble(
     people = people.join(_habits(answers, extras, design, people.index))
     for column in rows.columns[rows.columns.str.startswith(covariates.KEPT)]:
         name = column.removeprefix(covariates.KEPT)
-        told = covariates.typed(
-            rows[column], design.about[name].choices if name in design.about else ()
-        )
+        choices = design.about[name].choices if name in design.about else ()
+        told = covariates.typed(rows[column], choices)
         if told.dtype == float:
             covariates.refuse_unclear_numbers(rows, column)
-        if told.groupby(rows["entry"]).nunique().le(1).all():
-            people[name] = told.groupby(rows["entry"]).first()
+        by_entry = told.groupby(rows["entry"])
+        if by_entry.nunique().le(1).all():
+            people[name] = by_entry.first()
         else:
             answers[name] = new[ROW].merge(rows[ROW].assign(told=told), "left")["told"]
 
@@ -125,6 +121,14 @@ def assemble(
     aside += _logged("rows without a rating", pd.concat([unused, idle[known], ratings[blank]]))
     aside += _logged("no answers", idle[~known])
     return Export(people, answers, pd.DataFrame(aside, columns=LOG), remarks)
+
+
+def _overrule_early_downloads(rows: pd.DataFrame, in_parts: pd.Index) -> None:
+    """A later download of a sitting overrules one that was made while it went on."""
+    finished = rows.groupby(["entry", "file"])["finished"].transform("min")
+    overruled = finished < finished.groupby(rows["entry"]).transform("max")
+    overruled &= ~rows["entry"].isin(in_parts)
+    rows.loc[overruled, rows.columns.intersection(["finished", "seconds"])] = None
 
 
 def _among(rows: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
@@ -166,9 +170,8 @@ def _habits(
         "share_same": times.max() / times.sum(),
         "share_right": right.groupby(given["entry"]).mean(),
     }
-    return (
-        pd.DataFrame(habits, entries).fillna({"answered": 0, "answered_in_all": 0}).astype(HABITS)
-    )
+    table = pd.DataFrame(habits, entries).fillna({"answered": 0, "answered_in_all": 0})
+    return table.astype(HABITS)
 
 
 def _without_idle_sittings(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -186,9 +189,8 @@ def _without_idle_sittings(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFra
     for fact in others.dropna(axis=1, how="all"):
         said = others.groupby("participant")[fact]
         if fact in ("consented", "attention_passed"):
-            rows[fact] = pd.concat([rows[fact], rows["participant"].map(said.min())], axis=1).min(
-                axis=1
-            )
+            elsewhere = rows["participant"].map(said.min())
+            rows[fact] = pd.concat([rows[fact], elsewhere], axis=1).min(axis=1)
         elif fact.startswith(personal):
             rows[fact] = rows[fact].where(rows[fact].notna(), rows["participant"].map(said.first()))
     return rows, others
@@ -203,9 +205,8 @@ def _people(rows: pd.DataFrame, ratings: pd.DataFrame) -> pd.DataFrame:
     people.loc[stated.index, "language"] = stated
     for fact in rows.columns.intersection(list(FACT_TYPES)):
         people[fact] = by_entry[fact].min() if fact in FLAGS else by_entry[fact].first()
-    people = people.reindex(columns=people.columns.union(list(FACT_TYPES), sort=False)).astype(
-        FACT_TYPES
-    )
+    columns = people.columns.union(list(FACT_TYPES), sort=False)
+    people = people.reindex(columns=columns).astype(FACT_TYPES)
     people.loc[people["withdrew"] == 1, "consented"] = 0.0
     real = people["account"].notna() & (people["source"] != "simulated")
     people.loc[real, "account"] = [pseudonym(f"account {name}") for name in people["account"][real]]

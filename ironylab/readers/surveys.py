@@ -9,7 +9,7 @@ from ironylab.files.sheets import distinct
 from ironylab.prose import count, plain
 from ironylab.readers.identities import name_by, name_rows
 from ironylab.readers.source import Source, make_source, squeezed
-from ironylab.readers.values import is_blank, key, number
+from ironylab.readers.values import is_blank, number
 
 QUALTRICS = """StartDate EndDate Status IPAddress Progress Duration_in_seconds Finished RecordedDate
     ResponseId ResponseSet Name EmailAddress RecipientLastName RecipientFirstName RecipientEmail
@@ -85,11 +85,11 @@ def qualtrics(path: Path, cells: pd.DataFrame) -> Source:
     source.format += f" ({'legacy, ' if legacy else ''}{count(rows, 'header row')})"
     name_by(source, source.find("ResponseId"), source.find("StartDate"))
     timers = r"(First.Click|Last.Click|Page.Submit|Click.Count)$|_DO(_|$)"
-    source.machinery |= {column for column in cells if re.search(timers, column)}
+    source.machinery |= set(cells.filter(regex=timers))
     kinds = list(filter(None, map(source.find, ["Status", "DistributionChannel"])))
     if kinds:
         unreal = source.cells[kinds].apply(lambda kind: kind.str.contains(NOT_REAL, case=False))
-        source.derive("preview", unreal.any(axis=1).astype(str))
+        source.derive("preview", unreal.any(axis=1))
     _time_between(source, "StartDate", "EndDate")
     return source
 
@@ -100,7 +100,7 @@ def _time_between(source: Source, first: str, last: str) -> None:
         began, ended = (
             pd.to_datetime(source.cells[c], errors="coerce", format="ISO8601") for c in (start, end)
         )
-        source.derive("seconds", (ended - began).dt.total_seconds().astype(str).fillna(""))
+        source.derive("seconds", (ended - began).dt.total_seconds())
 
 
 def has_subheadings(cells: pd.DataFrame) -> bool:
@@ -133,17 +133,17 @@ def surveymonkey(path: Path, cells: pd.DataFrame) -> Source:
 
 def sosci(path: Path, cells: pd.DataFrame) -> Source:
     source = _source(path, cells, "SoSci Survey", SOSCI)
-    source.machinery |= {column for column in cells if re.fullmatch(r"TIME\d{3}", column)}
+    source.machinery |= set(cells.filter(regex=r"^TIME\d{3}$"))
     source.skip_codes = (-9, -1)  # not answered, and "don't know"
     _lift_headers(source, "STARTED", "CASE")
-    name_rows(source, source.find("STARTED"), source.cells[source.find("CASE")].map(key))
+    name_rows(source, source.find("STARTED"), source.find("CASE"))
     source.assign("account", "SERIAL")
     source.assign("seconds", "TIME_SUM")
     _time_between(source, "STARTED", "LASTDATA")
     mode = source.find("MODE")
     if mode:
         is_real = source.cells[mode].map(plain).isin(["interview", ""])
-        source.derive("preview", (~is_real).astype(str))
+        source.derive("preview", ~is_real)
     return source
 
 
@@ -161,7 +161,7 @@ def wenjuanxing(path: Path, cells: pd.DataFrame) -> Source:
     source = _source(path, cells.replace(unanswered, ""), "Wenjuanxing", WENJUANXING)
     source.skip_codes = (-2, -3)
     source.assign("seconds", "所用时间")
-    name_rows(source, source.find("提交答卷时间"), source.cells[source.find("序号")].map(key))
+    name_rows(source, source.find("提交答卷时间"), source.find("序号"))
     return source
 
 
@@ -175,7 +175,7 @@ def google_forms(path: Path, cells: pd.DataFrame) -> Source:
 
 def microsoft_forms(path: Path, cells: pd.DataFrame) -> Source:
     source = _source(path, cells, "Microsoft Forms", "ID Start_time Completion_time Email Name")
-    name_rows(source, source.find("Start time"), cells[source.find("ID")].map(key))
+    name_rows(source, source.find("Start time"), source.find("ID"))
     _time_between(source, "Start time", "Completion time")
     return source
 
@@ -184,7 +184,7 @@ def limesurvey(path: Path, cells: pd.DataFrame) -> Source:
     source = _source(path, cells.rename(columns=LIMESURVEY_HEADINGS), "LimeSurvey", LIMESURVEY)
     source.assign("finished", "submitdate")
     source.assign("account", "token")
-    name_rows(source, source.find("startdate"), source.cells[source.find("id")].map(key))
+    name_rows(source, source.find("startdate"), source.find("id"))
     _time_between(source, "startdate", "datestamp")
     return source
 
@@ -194,11 +194,10 @@ def prolific(path: Path, cells: pd.DataFrame) -> Source:
     source = make_source(path, cells.replace(withheld, ""), "Prolific demographics")
     status = source.cells[source.find("Status")].map(plain)
     gone = status.isin(["returned", "timed_out"]) | cells.eq(withheld[0]).any(axis=1)
-    source.derive("withdrew", gone.astype(str))
-    source.derive("screened_out", status.eq("screened_out").astype(str))
-    source.derive("rejected", status.eq("rejected").astype(str))
-    own = r"_(id|at|code)$|^(status|time_taken|total_\w+)$"
-    source.machinery = {column for column in cells if re.search(own, plain(column))}
+    source.derive("withdrew", gone)
+    source.derive("screened_out", status == "screened_out")
+    source.derive("rejected", status == "rejected")
+    source.machinery = source.named_like(r"_(id|at|code)$|^(status|time_taken|total_\w+)$")
     return source
 
 

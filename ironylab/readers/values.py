@@ -144,7 +144,7 @@ class Labels:
         for label, meaning in own.items():
             for half in _halves(label):
                 halves.setdefault(half, set()).add(meaning)
-        self.halves = {half: [*meanings] for half, meanings in halves.items()}
+        self.halves = {half: sorted(meanings) for half, meanings in halves.items()}
 
     def meanings(self, text: str) -> list[str]:
         """What the labels make of a text: nothing, one thing, or several that contradict."""
