@@ -23,7 +23,8 @@ OURS, THEIRS = "model-written", "supplied by the user"
 
 def add_cues(parts: Parts, style: Typography) -> Parts:
     """Derive the parts that hold surface cues by rule, so that they differ in no other way."""
-    if remark := parts.get("remark", "").strip('"“”'):
+    remark = parts.get("remark", "").strip('"“”')
+    if remark:
         parts["remark"] = remark.replace("*", "").join(style.quotes)
     if "*" in remark:
         before, key_word, after = remark.split("*")

@@ -90,9 +90,9 @@ def check_texts(items: pd.DataFrame, study: Study) -> pd.DataFrame:
     checks: list[tuple] = []
     for (tongue, story), variants in items.groupby(["language", "story"]):
         texts = dict(zip(variants["condition"], variants["text"], strict=True))
-        checks += [
-            (tongue, story, c, *found) for c in texts for found in check_variant(c, texts, study)
-        ]
+        for name in texts:
+            for check, passed in check_variant(name, texts, study):
+                checks.append((tongue, story, name, check, passed))
     checks += _of_meaning(items, study)
     table = pd.DataFrame(checks, columns=CHECKS).astype({"passed": bool})
     for check, failed in table[~table["passed"]].groupby("check"):
@@ -112,5 +112,6 @@ def _of_meaning(items: pd.DataFrame, study: Study) -> Iterator[tuple]:
         yield row.language, row.story, row.condition, "motive in the lies only", right
     lies = [name for name, condition in study.conditions.items() if condition.lie]
     meant = items[items["condition"].isin([*study.grades, *lies]) & (items["source"] == OURS)]
-    if unlabelled := (~meant["text"].isin(labelled["text"])).sum():
+    unlabelled = (~meant["text"].isin(labelled["text"])).sum()
+    if unlabelled:
         note(f"Valence and motive are not checked for {count(unlabelled, 'new or edited text')}.")

@@ -15,24 +15,29 @@ COLUMNS = ["list", "position", "story", "condition"]
 
 def deal(items: pd.DataFrame, study: Study, seed: int) -> tuple[pd.DataFrame, list[str]]:
     """The lists for these stories and conditions, and whatever keeps them from being balanced."""
-    groups, dealt, faults = _groups_of_people(study), [], []
+    groups = _groups_of_people(study)
+    dealt, faults = [], []
     for k, conditions in enumerate(groups):
         own = items.loc[items["condition"].isin(conditions), ["story", "condition"]]
         stories = list(own["story"].unique())
-        if unwritten := [name for name in conditions if name not in set(own["condition"])]:
+        unwritten = [name for name in conditions if name not in set(own["condition"])]
+        if unwritten:
             faults.append(f"no story has a text for {listing(unwritten)}")
         if not stories:
             continue
         if study.lists == "latin" or (not study.lists and len(stories) >= len(conditions)):
             lists, found = _latin_square(own, conditions, seed + k)
+            faults += found
         else:
             whole = counterbalance(stories, conditions, seed + k)
-            lists, lacking = whole.merge(own), len(whole) - len(own)
-            why = f"each list needs every condition once, and {lacking} of the texts are missing"
-            found = [why] if lacking else []
+            lists = whole.merge(own)
+            lacking = len(whole) - len(own)
+            if lacking:
+                faults.append(
+                    f"each list needs every condition once, and {lacking} of the texts are missing"
+                )
         # Dealt in turn, the lists go to one group after another.
         dealt.append(lists.assign(list=lists["list"] * len(groups) + k))
-        faults += found
     lists = pd.concat(dealt).sort_values("list", kind="stable", ignore_index=True)
     lists["list"] = lists["list"].rank(method="dense").astype(int)
     return lists.assign(position=lists.groupby("list").cumcount() + 1)[COLUMNS], faults
@@ -40,41 +45,53 @@ def deal(items: pd.DataFrame, study: Study, seed: int) -> tuple[pd.DataFrame, li
 
 def _groups_of_people(study: Study) -> list[list[str]]:
     """The conditions that each group meets. One that has no levels is for everyone."""
-    return [
-        [
-            name
-            for name, c in study.conditions.items()
-            if not c.levels or tuple(map(c.levels.get, study.between)) == levels
-        ]
-        for levels in product(*(study.factors[name] for name in study.between))
-    ]
+    groups = []
+    for levels in product(*(study.factors[name] for name in study.between)):
+        met = []
+        for name, condition in study.conditions.items():
+            if not condition.levels or tuple(map(condition.levels.get, study.between)) == levels:
+                met.append(name)
+        groups.append(met)
+    return groups
 
 
 def _latin_square(
     items: pd.DataFrame, conditions: list[str], seed: int
 ) -> tuple[pd.DataFrame, list[str]]:
     """Every story once in each list. Stories that have the same conditions rotate through them."""
-    rng, sets = np.random.default_rng(seed), defaultdict(list)
+    sets = defaultdict(list)  # the stories, by the conditions that they have
     for story, has in items.groupby("story", sort=False)["condition"]:
-        sets[tuple(filter(set(has).__contains__, conditions))].append(story)
-    faults = [
-        f"{listing(sets[less], 3)} must have either the same conditions as {sets[more][0]} or "
-        f"none of them, and the difference is {listing(sorted({*less} ^ {*more}))}"
-        for less, more in combinations(sorted(sets, key=lambda names: len(sets[names])), 2)
-        if {*less} & {*more}
-    ] or [
+        sets[tuple(name for name in conditions if name in set(has))].append(story)
+    faults = _faults(sets)
+
+    rng = np.random.default_rng(seed)
+    turns = []
+    for names, stories in sets.items():
+        turns += [(str(story), names) for story in rng.permutation(stories)]
+    sizes = map(len, sets)
+    rows = []
+    for number in range(max(sizes) if faults else lcm(*sizes)):
+        for turn in rng.permutation(len(turns)):
+            story, names = turns[turn]
+            rows.append((number, story, names[(turn + number) % len(names)]))
+    return pd.DataFrame(rows, columns=["list", "story", "condition"]), faults
+
+
+def _faults(sets: dict[tuple[str, ...], list[str]]) -> list[str]:
+    """Why these sets of stories make no Latin square: they overlap, or else are too small."""
+    overlaps = []
+    for less, more in combinations(sorted(sets, key=lambda names: len(sets[names])), 2):
+        if set(less) & set(more):
+            overlaps.append(
+                f"{listing(sets[less], 3)} must have either the same conditions as {sets[more][0]} "
+                f"or none of them, and the difference is {listing(sorted(set(less) ^ set(more)))}"
+            )
+    return overlaps or [
         f"a Latin square of {listing(names)} needs {count(len(names), 'story', 'stories')} or "
         f"more, and has {len(stories)}"
         for names, stories in sets.items()
         if len(stories) < len(names)
     ]
-    turns = [(s, names) for names, stories in sets.items() for s in rng.permutation(stories)]
-    rows = [
-        (number, str(turns[i][0]), turns[i][1][(i + number) % len(turns[i][1])])
-        for number in range(max(map(len, sets)) if faults else lcm(*map(len, sets)))
-        for i in rng.permutation(len(turns))
-    ]
-    return pd.DataFrame(rows, columns=["list", "story", "condition"]), faults
 
 
 def counterbalance(stories: list[str], conditions: list[str], seed: int) -> pd.DataFrame:

@@ -123,7 +123,8 @@ def _from_yaml(path: Path, extended: bool = False) -> _StoryFile:
     if extended:
         raise StudyError(f"{path} extends another story file, so it cannot be extended itself.")
     base = _from_yaml(path.parent / file.extends, extended=True)
-    if repeated := base.stories.keys() & file.stories.keys():
+    repeated = base.stories.keys() & file.stories.keys()
+    if repeated:
         raise StudyError(f"{path.name} and {file.extends} both have a story {min(repeated)}.")
     languages = base.languages | file.languages
     return _StoryFile(languages=languages, stories=base.stories | file.stories)
@@ -151,8 +152,9 @@ def read_stimuli(path: str | Path, design: Study, language: str = "en") -> pd.Da
     sheet = read_sheet(locate(path), ["story"], None)
     columns = {} if "condition" in sheet.cells else _condition_columns(sheet, design)
     if columns:
-        if absent := [name for name in design.conditions if name not in columns.values()]:
-            raise StudyError(f"{sheet.path.name} has no column for the condition {absent[0]}.")
+        for name in design.conditions:
+            if name not in columns.values():
+                raise StudyError(f"{sheet.path.name} has no column for the condition {name}.")
         texts = sheet.cells[list(columns)].rename(columns=columns).stack().rename("text")
         items = texts.rename_axis([None, "condition"]).reset_index("condition")
     else:
@@ -197,7 +199,8 @@ def unanalysed_texts(study: Study, language: str = "en") -> pd.DataFrame:
     """
     rows = []
     for name, field in UNANALYSED.items():
-        if file := getattr(study, field):
+        file = getattr(study, field)
+        if file:
             sheet = read_sheet(file, ["story", "text"], ["language"])
             texts = pd.concat([sheet.filled("story"), sheet.filled("text")], axis=1)
             texts = texts[sheet.languages(language) == language].drop_duplicates()
