@@ -108,7 +108,7 @@ def test_the_first_screen_says_who_was_studied_and_text_stays_text(tmp_path):
 
 
 def left_out(out, *asked):
-    return re.findall(r"(\d\d)_", "".join(re.findall("Left out.*", parts(out, asked=asked)[1])))
+    return re.findall(r"(\d\db?)_", "".join(re.findall("Left out.*", parts(out, asked=asked)[1])))
 
 
 def test_steps_from_a_run_on_other_data_are_left_out(tmp_path):
@@ -117,14 +117,14 @@ def test_steps_from_a_run_on_other_data_are_left_out(tmp_path):
     executed(tmp_path, "01")
     executed(tmp_path, "02", model=["a"])
     executed(tmp_path, "04", reads=["human_ratings"])
-    executed(tmp_path, "09", reads=["sdt"])
+    executed(tmp_path, "09b", reads=["sdt"])
     executed(tmp_path, "10")
     executed(tmp_path, "12", model=["a"])
     assert left_out(tmp_path) == []
     table(tmp_path, "human_ratings", "rating,other\n")
-    assert left_out(tmp_path) == ["04", "09"]  # 09's own input has not changed
+    assert left_out(tmp_path) == ["04", "09b"]  # 09b's own input has not changed
     executed(tmp_path, "02", model=["b"])
-    assert left_out(tmp_path, "01", "02") == ["04", "09", "12"]
+    assert left_out(tmp_path, "01", "02") == ["04", "09b", "12"]
     executed(tmp_path, "01", papers=False)
     with pytest.warns(Note, match="leaves out 02_query_models, .*10_outside_data"):
         write_report(tmp_path, STEPS, {}, ["01"])
