@@ -28,9 +28,6 @@ class Chain:
     def entry(self, session: Session) -> Entry | None:
         return None if self.broken else session.entry(self.answer)
 
-    def reply(self, session: Session) -> dict[str, Any] | None:
-        return (self.entry(session) or {}).get("reply")
-
     def why_missing(self, session: Session) -> str:
         return self.broken or session.why_missing(self.answer)
 
@@ -50,13 +47,14 @@ def follow(session: Session, plans: list[tuple[Call, Strategy]]) -> list[Chain]:
     """Put each plain call by its strategy. All chains advance together, a step at a time."""
     chains = [Chain(*plan) for plan in plans]
     running = [_rounds(chain, session) for chain in chains]
+    guessed: list[Call] = []  # a dry run's calls, which are priced together at the end
     while due := [call for rounds in running for call in next(rounds, [])]:
         if session.dry_run:
-            session.planned += due
+            guessed += due
         else:
             session.ask(due)
     if session.dry_run:
-        session.ask([])
+        session.ask(guessed)
     return chains
 
 
@@ -72,7 +70,8 @@ def _rounds(chain: Chain, session: Session) -> _Rounds:
         *earlier, last = plain.request["messages"]
         content = f"{last['content']}\n\n{fill(strategy.answer.prompt, values)}"
         request: Request = plain.request | {"messages": [*earlier, last | {"content": content}]}
-        if (most := strategy.answer.local_tokens) and request["model"].startswith(LOCAL):
+        most = strategy.answer.local_tokens
+        if most and request["model"].startswith(LOCAL):
             request["reason_first"] = most
         chain.answer = replace(plain, request=request, step=strategy.name, prose=bool(most))
     yield [chain.answer]
@@ -101,12 +100,12 @@ def _step(chain: Chain, step: Step, values: dict[str, str], session: Session) ->
     yield judges
     if _awaited(judges, session):
         return texts[0]
-    scores = [
-        read_json(_reply(judge, "evaluation", session), ["score"], *SCORES)[0] for judge in judges
-    ]
+    replies = [_reply(judge, "evaluation", session) for judge in judges]
+    scores = [read_json(reply, ["score"], *SCORES)[0] for reply in replies]
     if all(score.rating is None for score in scores):
         raise _Broken(f"evaluation: {scores[0].missing_reason}")
-    return max(zip(texts, scores, strict=True), key=lambda pair: pair[1].rating or 0)[0]
+    points = [score.rating or 0 for score in scores]
+    return texts[points.index(max(points))]
 
 
 def _texts(drafts: list[Call], name: str, session: Session) -> list[str]:
@@ -128,6 +127,6 @@ def _reply(call: Call, name: str, session: Session) -> dict[str, Any]:
     """A failed call halts its chain, so that the next run ends where an unbroken one would."""
     if (reply := session.reply(call)) is None:
         raise _Broken(session.why_missing(call))
-    if why := session.why_unfinished(call):
+    if why := session.log(call).why_unfinished(call):
         raise _Broken(f"{name}: {why}")
     return reply

@@ -12,7 +12,7 @@ import pandas as pd
 from ironylab.errors import OverBudget, StudyError
 from ironylab.llm import provider
 from ironylab.llm.diagnosis import may_be_charged
-from ironylab.llm.log import ResponseLog, request_key
+from ironylab.llm.log import ResponseLog
 from ironylab.llm.prompts import Call, Request
 from ironylab.prose import formatted, listing
 from ironylab.study import Model
@@ -31,11 +31,11 @@ class Tariff:
         self.price = model.price or provider.at_its_tier(listed, model.model, model.settings)
         self.reasons = model.reasons or reasons
 
-    def tokens(self, call: Call) -> tuple[int, int]:
-        """Tokens in and out, by estimate."""
+    def reply_tokens(self, call: Call) -> int:
+        """The length of a call's reply, by estimate."""
         most = provider.token_limit(provider.fit(call.request, self.reasons))
         out = REPLY[call.mode] + (PROSE if call.prose else 0) + (THINKING if self.reasons else 0)
-        return provider.count_tokens(call.request["messages"]), min(out, most or out)
+        return min(out, most or out)
 
     def worst_case(self, request: Request) -> float:
         """The most that a request can cost, as sent. No token is shorter than a byte."""
@@ -46,11 +46,9 @@ class Tariff:
         return self.cost(read, written)
 
     def cost(self, tokens_in: int, tokens_out: int) -> float:
-        return (
-            (tokens_in * self.price[0] + tokens_out * self.price[1]) / 1e6
-            if self.price
-            else float("nan")
-        )
+        if not self.price:
+            return float("nan")
+        return (tokens_in * self.price[0] + tokens_out * self.price[1]) / 1e6
 
 
 def estimate(calls: list[Call], models: Mapping[str, Model], folder: Path) -> pd.DataFrame:
@@ -58,12 +56,11 @@ def estimate(calls: list[Call], models: Mapping[str, Model], folder: Path) -> pd
     rows = []
     for rater, model in models.items():
         tariff, log = Tariff(model), ResponseLog(folder, model.model)
-        own = {
-            request_key(call.request, call.repeat): call for call in calls if call.rater == rater
-        }
-        tokens = [tariff.tokens(call) for call in own.values() if log.lacks(call)]
-        read, written = sum(t[0] for t in tokens), sum(t[1] for t in tokens)
-        rows.append((rater, len(own), len(tokens), read, written, tariff.cost(read, written)))
+        own = {call.key: call for call in calls if call.rater == rater}
+        to_make = [call for call in own.values() if log.lacks(call)]
+        read = sum(provider.count_tokens(call.request["messages"]) for call in to_make)
+        written = sum(map(tariff.reply_tokens, to_make))
+        rows.append((rater, len(own), len(to_make), read, written, tariff.cost(read, written)))
     return pd.DataFrame(
         rows, columns=["model", "calls", "to_make", "tokens_in", "tokens_out", "dollars"]
     )

@@ -52,22 +52,12 @@ def _has_system_role(template: Callable[[list[dict[str, str]]], str]) -> bool:
 class Writer:
     """One reply in the making."""
 
-    def __init__(
-        self,
-        tokenizer: Any,
-        engine: Engine,
-        memory: Memory,
-        temperature: float,
-        thinking: bool = False,
-    ) -> None:
+    def __init__(self, tokenizer: Any, engine: Engine, memory: Memory, temperature: float) -> None:
         self.tokenizer, self.engine, self.memory = tokenizer, engine, memory
-        self.temperature, self.thinking = temperature, thinking
+        self.temperature = temperature
         # A chat model may end its turn with another token than the tokenizer's end of text.
         own = engine.model.generation_config.eos_token_id
         self.stops = {tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])}
-
-    def render(self, messages: list[dict[str, str]]) -> str:
-        return render(self.tokenizer, messages, self.thinking)
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=not self.tokenizer.chat_template)

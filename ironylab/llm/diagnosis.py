@@ -110,8 +110,9 @@ def retry_after(error: Exception) -> float:
         response = getattr(cause, "response", None)
         for holder, name in [(cause, "litellm_response_headers"), (response, "headers")]:
             headers = getattr(holder, name, None) or {}
-            asked = _seconds(headers.get("retry-after-ms", "")) / 1000
-            if asked := asked or _seconds(headers.get("retry-after", "")):
+            precise = _seconds(headers.get("retry-after-ms", "")) / 1000
+            asked = precise or _seconds(headers.get("retry-after", ""))
+            if asked:
                 return asked
     delay = re.search(r'"retryDelay": "([\d.]+)s"', json.dumps(_body(error)))
     return _seconds(delay[1]) if delay else 0.0
@@ -136,13 +137,14 @@ def _status(error: BaseException) -> int:
 
 def _words(error: BaseException) -> tuple[str, str]:
     """The provider's message and its codes. litellm's own text drops the codes, and adds words."""
-    body, causes = _body(error), _causes(error)
+    body = _body(error)
     codes = [body.get(name) for name in ("type", "code", "status")]
     codes = list(dict.fromkeys(c for c in codes if isinstance(c, str) and c not in ("", "error")))
     message = str(body.get("message") or body.get("detail") or "")
     if not message:
         message = re.sub(r"^(litellm\.\w+: )+", "", str(error).split("Traceback")[0])
-        if isinstance(root := causes[-1], OSError) and str(root) not in message:
+        root = _causes(error)[-1]
+        if isinstance(root, OSError) and str(root) not in message:
             message += f" {root}"
     return message, ", ".join(map(str, codes))
 

@@ -18,15 +18,15 @@ REVISIONS = {
 }
 
 
-def load(name: str, kind: str, what: str, **options: Any) -> tuple[Any, Any]:
+def load(
+    name: str, kind: str, what: str, dtype: str = "float32", **options: Any
+) -> tuple[Any, Any]:
     """A tokenizer, and the model of transformers' class `kind`: in 32-bit floats by default."""
-    transformers, (source, revision) = _transformers(), _source(name)
+    transformers, (source, revision) = import_transformers(), _source(name)
 
     def from_files(offline: bool) -> tuple[Any, Any]:
         where = {"revision": revision, "local_files_only": offline}
-        model = getattr(transformers, kind).from_pretrained(
-            source, **({"dtype": "float32"} | where | options)
-        )
+        model = getattr(transformers, kind).from_pretrained(source, dtype=dtype, **where, **options)
         return transformers.AutoTokenizer.from_pretrained(source, **where), model.eval()
 
     if not Path(source).is_dir() and (source.startswith((".", "/", "~")) or source.count("/") > 1):
@@ -49,7 +49,7 @@ def load(name: str, kind: str, what: str, **options: Any) -> tuple[Any, Any]:
 def version(name: str) -> str:
     """The name, with the Hub commit that the weights came from unless it is a folder."""
     source, revision = _source(name)
-    find = _transformers().utils.cached_file
+    find = import_transformers().utils.cached_file
     folder = Path(find(source, "config.json", revision=revision, local_files_only=True)).parent
     return f"{source}@{folder.name}" if folder.parent.name == "snapshots" else name
 
@@ -69,12 +69,8 @@ def _source(name: str) -> tuple[str, str]:
     return source, revision or REVISIONS.get(source, "main")
 
 
-def require() -> None:
-    """Say how to get torch and transformers, if they are missing."""
-    _transformers()
-
-
-def _transformers() -> Any:
+def import_transformers() -> Any:
+    """The module, kept quiet. If it or torch is missing, the error says how to get them."""
     try:
         import torch  # noqa: F401
         import transformers

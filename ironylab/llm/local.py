@@ -10,7 +10,7 @@ import litellm
 
 from ironylab.errors import StudyError
 from ironylab.llm import hub
-from ironylab.llm.decoding import Writer
+from ironylab.llm.decoding import Writer, render
 from ironylab.llm.engine import Engine
 
 SETTINGS = {"temperature", "max_tokens", "logprobs", "top_logprobs", "response_format"}
@@ -69,22 +69,25 @@ def answer(
             "or ask for JSON (-p mode json)."
         )
     with engine.conversation() as memory:
-        writer = Writer(tokenizer, engine, memory, options.get("temperature", 0), thinking)
-        prompt = writer.render(messages)
-        choice, written = _choice(writer, prompt, options)
+        writer = Writer(tokenizer, engine, memory, options.get("temperature", 0))
+        prompt = render(tokenizer, messages, thinking)
+        choice, written = _choice(writer, prompt, options, thinking)
     read = len(writer.encode(prompt))
     usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
     return choice, usage
 
 
-def _choice(writer: Writer, prompt: str, options: dict[str, Any]) -> tuple[dict[str, Any], int]:
+def _choice(
+    writer: Writer, prompt: str, options: dict[str, Any], thinking: bool
+) -> tuple[dict[str, Any], int]:
     """A reply, and its length in tokens."""
-    extra, most = {}, options.get("max_tokens", THINKING_TOKENS if writer.thinking else 256)
+    extra, most = {}, options.get("max_tokens", THINKING_TOKENS if thinking else 256)
     if "response_format" in options:
         # reason_first is how many tokens of free text may come before the forced object.
-        most = most if writer.thinking else options.get("reason_first", 0)
+        most = most if thinking else options.get("reason_first", 0)
         text, _, ended = writer.free_text(prompt, most)
-        if ended := ended or not writer.thinking:  # a thought that is cut off has no answer
+        ended = ended or not thinking  # a thought that is cut off has no answer
+        if ended:
             text += "\n\n" * bool(text)
             schema = options["response_format"]["json_schema"]["schema"]
             text += writer.json_object(prompt + text, schema["properties"])

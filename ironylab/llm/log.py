@@ -1,7 +1,5 @@
 """The response log: append-only JSON Lines, one file a model (format in docs/models.md)."""
 
-import hashlib
-import json
 import re
 import threading
 from pathlib import Path
@@ -13,12 +11,6 @@ from ironylab.llm.parse import breakdown, why_unfinished
 from ironylab.llm.prompts import LOCAL, Call, Request
 
 FORMAT = 1
-
-
-def request_key(request: Request, repeat: int) -> str:
-    """The hash by which an answer is found: of the whole request and its repeat number."""
-    canonical = json.dumps([request, repeat], sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()
 
 
 def log_path(folder: Path, model: str) -> Path:
@@ -61,13 +53,13 @@ class ResponseLog:
 
     def why_unfinished(self, call: Call) -> str:
         """Why the logged reply to a call is no answer, such as "empty"; else nothing."""
-        entry = self.answers.get(request_key(call.request, call.repeat))
+        entry = self.answers.get(call.key)
         return _unfinished(entry, prose=not call.tasks) if entry else ""
 
     def what_failed(self, call: Call) -> str:
         """Why a call is lacking: the provider's words, or else what was wrong with its reply."""
-        key = request_key(call.request, call.repeat)
-        failure, reply = self.failures.get(key), self.answers.get(key)
+        failure = self.failures.get(call.key)
+        reply = self.answers.get(call.key)
         if failure and (not reply or failure["time"] > reply["time"]):
             return failure["error"]
         error = breakdown(reply["reply"]) if reply else ""
@@ -76,8 +68,7 @@ class ResponseLog:
 
     def lacks(self, call: Call) -> bool:
         """Whether a run has yet to make this call, or to make it again."""
-        known = request_key(call.request, call.repeat) in self.answers
-        return not known or bool(self.why_unfinished(call))
+        return call.key not in self.answers or bool(self.why_unfinished(call))
 
     def append(self, key: str, repeat: int, request: Request, **outcome: Any) -> None:
         """Write one line, and return only once it is on disk."""

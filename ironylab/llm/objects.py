@@ -122,8 +122,10 @@ def choose(found: list[Found], text: str, keys: Collection[str] | None) -> Field
     if faults := [rivals[n].fault for n in whole if rivals[n].fault]:
         return faults[0]
     agreed: dict[str, Any] = {}
-    if any(agreed.setdefault(key, v) != v for n in whole for key, v in stated[n].items()):
-        return CONFLICT
+    for n in whole:
+        for key, value in stated[n].items():
+            if agreed.setdefault(key, value) != value:
+                return CONFLICT
     if _taken_back(agreed, text[rivals[whole[-1]].end :].lower()):
         return CONFLICT
     return Fields(field for n in whole for field in rivals[n].fields)

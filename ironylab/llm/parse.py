@@ -39,11 +39,6 @@ def _field(part: dict[str, Any], name: str) -> Any:
     return part.get(name) or (part.get("provider_specific_fields") or {}).get(name)
 
 
-def _was_refused(choice: dict[str, Any]) -> bool:
-    refusal = _field(choice.get("message") or {}, "refusal")
-    return bool(refusal) or choice.get("finish_reason") == "content_filter"
-
-
 def breakdown(reply: dict[str, Any]) -> Any:
     """The provider's error, if one came inside the reply. litellm reports these as `stop`."""
     choice = first_choice(reply)
@@ -70,11 +65,14 @@ def _answer_start(text: str) -> int | None:
 
 def read_prose(reply: dict[str, Any]) -> tuple[str, str]:
     """A reply's text without its private reasoning; or no text, and the reason."""
-    if _was_refused(choice := first_choice(reply)):
+    choice = first_choice(reply)
+    refusal = _field(choice.get("message") or {}, "refusal")
+    if refusal or choice.get("finish_reason") == "content_filter":
         return "", "refused"
     if breakdown(reply):
         return "", BROKE_DOWN
-    start = _answer_start(content := _said(choice)[0])
+    content, _ = _said(choice)
+    start = _answer_start(content)
     text = "" if start is None else content[start:].strip()
     stopped_short = start is None or (not text and choice.get("finish_reason") == "length")
     return text, CUT_OFF if stopped_short else ""
@@ -92,12 +90,10 @@ def read_json(
     # One value far off the scale may be a slip, and two are another scale. Even beside one,
     # a probability of 1 may be 1%.
     off = len({k for k, v in answer if k in wanted and _off_scale(v, low, high)})
-    return [
-        Reading(None, "on another scale")
-        if each.rating is not None and (off > 1 or (off and each.rating == high == 1))
-        else each
-        for each in readings
-    ]
+    for n, (rating, _) in enumerate(readings):
+        if rating is not None and (off > 1 or (off and rating == high == 1)):
+            readings[n] = Reading(None, "on another scale")
+    return readings
 
 
 def read_verdict(reply: dict[str, Any], key: str) -> Reading:
@@ -245,5 +241,6 @@ def why_unfinished(reply: dict[str, Any], logprobs: bool = False, prose: bool = 
         if reason == NEITHER and first_choice(reply).get("finish_reason") == "length":
             reason = CUT_OFF
     else:
-        reason = answer if isinstance(answer := _answer(reply, None), str) else ""
+        answer = _answer(reply, None)
+        reason = answer if isinstance(answer, str) else ""
     return reason if reason in (EMPTY, CUT_OFF, BROKE_DOWN, NO_SCORES) else ""

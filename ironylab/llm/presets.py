@@ -48,10 +48,11 @@ def resolve(names: list[str], own: Mapping[str, Model] = {}) -> dict[str, Model]
     wanted, known = list(dict.fromkeys(wanted)), {**presets, **own}
     # A local model goes by the last part of its path, unless two would then share a name.
     short = [Path(name).name if name.startswith(LOCAL) else name for name in wanted]
-    return {
-        brief if short.count(brief) == 1 else name: known.get(name, Model(model=name))
-        for name, brief in zip(wanted, short, strict=True)
-    }
+    models = {}
+    for name, brief in zip(wanted, short, strict=True):
+        rater = brief if short.count(brief) == 1 else name
+        models[rater] = known.get(name, Model(model=name))
+    return models
 
 
 def retirement_note(models: Mapping[str, Model]) -> str:

@@ -1,8 +1,11 @@
 """From a prompt file and the stimuli to the requests that a model is sent."""
 
+import hashlib
+import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +26,12 @@ WORD_TOKENS = 5  # a hosted model may open with a space or markup before its yes
 type Request = dict[str, Any]
 
 
+def request_key(request: Request, repeat: int) -> str:
+    """The hash by which an answer is found: of the whole request and its repeat number."""
+    canonical = json.dumps([request, repeat], sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Call:
     """One conversation: a request, and the item and tasks that its reply will rate."""
@@ -39,6 +48,10 @@ class Call:
     step: str = ""  # the call's place in a strategy, if it has one
     prose: bool = False  # whether reasoning is asked for
     prompt: str = STANDARD  # the name of its prompt
+
+    @cached_property
+    def key(self) -> str:
+        return request_key(self.request, self.repeat)
 
 
 class Prompt(NamedTuple):
@@ -77,8 +90,8 @@ def read_prompts(design: Study, modes: list[Mode], language: str, own: str = "")
     return {prompt.mode: prompt.text for prompt in prompts}
 
 
-def as_files(given: str | Sequence[str]) -> list[str]:
-    """Papermill hands over a single file as a string, and none as an empty one."""
+def as_names(given: str | Sequence[str]) -> list[str]:
+    """Papermill hands over a single file or model as a string, and none as an empty one."""
     return [str(given)] if given and isinstance(given, str | Path) else list(given)
 
 
@@ -110,7 +123,7 @@ def load_prompts(
     >>> [prompt.name for prompt in llm.load_prompts(study, ["json", "logprobs"], "en", own)]
     ['separate', 'standard']
     """
-    own = as_files(own)
+    own = as_names(own)
     for name in own:
         if mode_of(name) not in modes:
             raise StudyError(
@@ -151,7 +164,7 @@ def _checked(file: Path, mode: Mode, design: Study, language: str) -> str:
     if mode == "logprobs" or TASK in prompt or TASKS in prompt:
         return prompt.replace(TASKS, "\n".join(_task_lines(design, language).values()))
     for name, task in design.tasks.items():
-        if not _mention(task.key, prompt):
+        if _place(task.key, prompt) is None:
             raise StudyError(f"{file.name} never asks for {task.key}, the key of task {name}.")
     return prompt
 
@@ -166,9 +179,10 @@ def _task_lines(design: Study, language: str) -> dict[str, str]:
     return lines
 
 
-def _mention(key: str, prompt: str) -> re.Match[str] | None:
+def _place(key: str, prompt: str) -> int | None:
     """Where a prompt first names a key. One key may be the beginning of another."""
-    return re.search(rf"(?<!\w){re.escape(key)}(?!\w)", prompt, re.ASCII)
+    mention = re.search(rf"(?<!\w){re.escape(key)}(?!\w)", prompt, re.ASCII)
+    return mention.start() if mention else None
 
 
 def fill_slots(prompt: str, values: Mapping[str, str]) -> str:
@@ -242,9 +256,8 @@ def _mode_settings(design: Study, model: str, prompt: Prompt, tasks: tuple[str, 
     keys = [design.tasks[task].key for task in tasks]
     settings = forced_json(keys)
     # The model answers in the order of `properties`, which is no part of a request's hash.
-    places = {key: found.start() for key in keys if (found := _mention(key, prompt.text))}
+    in_order = sorted(keys, key=lambda key: _place(key, prompt.text) or 0)
     schema = settings["response_format"]["json_schema"]["schema"]
-    in_order = sorted(keys, key=lambda key: places.get(key, 0))
     schema["properties"] = {key: schema["properties"][key] for key in in_order}
     return settings
 

@@ -157,7 +157,7 @@ def send(request: Request, timeout: float) -> dict[str, Any]:
     # A copy, because litellm adds to what it is given, and the request is an answer's identity.
     arguments: Request = deepcopy(request) | {"timeout": timeout, "max_retries": 0}
     if provider == "local":
-        hub.require()
+        hub.import_transformers()
         from ironylab.llm import local  # after _litellm(), so that importing it downloads nothing
 
         local.register()

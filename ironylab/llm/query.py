@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ from ironylab.llm.diagnosis import (
     no_logprobs,
     retry_after,
 )
-from ironylab.llm.log import ResponseLog, log_path, request_key
+from ironylab.llm.log import ResponseLog, log_path
 from ironylab.llm.objects import CUT_OFF
 from ironylab.llm.parse import NO_SCORES, read_yes_no, scored_tokens
 from ironylab.llm.prompts import LOCAL, Call, Request
@@ -86,9 +86,7 @@ def ask(
             _Batch(group, logs[model], patience, budget, rater in reasoning)
             for (model, rater, *_), group in groups.items()
         ]
-        provider.check_keys(
-            [batch.calls[batch.waiting[0]].request for batch in batches if batch.waiting]
-        )
+        provider.check_keys([batch.waiting[0].request for batch in batches if batch.waiting])
         stopped: dict[str, StudyError] = {}
         # One call to every hosted model first, so that a typo in the last costs nothing.
         for work, batch in product([_Batch.probe, _Batch.finish], batches):
@@ -134,8 +132,8 @@ class _Batch:
         self.log, self.patience, self.budget = log, patience, budget
         self.model, self.mode, self.rater = calls[0].request["model"], calls[0].mode, calls[0].rater
         self.local = self.model.startswith(LOCAL)
-        self.calls = {request_key(call.request, call.repeat): call for call in calls}
-        self.waiting = [key for key, call in self.calls.items() if log.lacks(call)]
+        self.calls = {call.key: call for call in calls}  # two items may be one request
+        self.waiting = list(filter(log.lacks, self.calls.values()))
         self.answered = len(self.waiting) < len(self.calls)
         self.needs_room = reasons or (bool(self.waiting) and provider.list_price(self.model)[1])
         self.refused: set[Failure] = set()  # the settings that this model does not take as planned
@@ -148,46 +146,44 @@ class _Batch:
     def probe(self) -> None:
         """Call a hosted model one call at a time, until it has shown that it answers."""
         while self.waiting and not self.local:
-            key = self.waiting.pop(0)
-            self._call(key)
+            call = self.waiting.pop(0)
+            self._call(call)
             if self.answered:
                 return
             if self.failures_in_a_row == 3 or not self.waiting:
-                reason = self.log.failures[key]["error"]
+                reason = self.log.failures[call.key]["error"]
                 raise Unavailable(f"{self.model} answered none of its first calls: {reason}.")
 
     def finish(self) -> None:
         if not self.waiting:
             return
-        done = len(self.calls) - len(self.waiting)
-        first = self.calls[self.waiting[0]]
-        name = f"{first.rater} ({first.step or self.mode})"
-        pace = 0.2 if sys.stderr.isatty() else 2
+        step = self.waiting[0].step or self.mode
         if self.local:  # alone, so that a model that cannot be loaded is tried once
             self._call(self.waiting.pop(0))
-            done += 1
-        with tqdm(desc=name, total=len(self.calls), initial=done, mininterval=pace) as bar:
-            self._call_all(bar.update)
-
-    def _call_all(self, advance: Callable[[], Any]) -> None:
         self.in_flight = min(self.patience.concurrency, len(self.waiting))
-        with ThreadPoolExecutor(self.patience.concurrency) as pool:
+        bar = tqdm(
+            desc=f"{self.rater} ({step})",
+            total=len(self.calls),
+            initial=len(self.calls) - len(self.waiting),
+            mininterval=0.2 if sys.stderr.isatty() else 2,
+        )
+        with bar, ThreadPoolExecutor(self.patience.concurrency) as pool:
             try:
-                for future in as_completed([pool.submit(self._call, k) for k in self.waiting]):
+                for future in as_completed(pool.submit(self._call, call) for call in self.waiting):
                     future.result()
-                    advance()
+                    bar.update()
             finally:
                 self.stop.set()  # calls in flight still finish and are logged
 
-    def _call(self, key: str) -> None:
+    def _call(self, call: Call) -> None:
         try:
-            self._try_until_answered(key)
+            self._try_until_answered(call)
         except StudyError:
             self.stop.set()
             raise
 
-    def _try_until_answered(self, key: str) -> None:
-        call, attempt, wait, room = self.calls[key], 0, 0.0, self.needs_room
+    def _try_until_answered(self, call: Call) -> None:
+        attempt, wait, room = 0, 0.0, self.needs_room
         while not self.stop.wait(max(wait, self.resume_at - time.monotonic())):
             request = self._fitted(call, room)
             try:
@@ -198,12 +194,12 @@ class _Batch:
                     continue
                 if failure is Failure.FILTERED:  # this story's refusal, as other providers send it
                     refusal = {"finish_reason": "content_filter", "error": describe(error, request)}
-                    self._keep(key, request, {"choices": [refusal]})
+                    self._keep(call, request, {"choices": [refusal]})
                     return
                 asked = retry_after(error)
                 hopeless = failure is Failure.REJECTED or asked > LONGEST_WAIT
                 if hopeless or attempt == self.patience.retries:
-                    self.log.append(key, call.repeat, request, error=describe(error, request))
+                    self.log.append(call.key, call.repeat, request, error=describe(error, request))
                     self._count_failure(failure)
                     return
                 # Retry-After holds back every thread, since the limit is the account's.
@@ -211,7 +207,7 @@ class _Batch:
                 wait = min(60, self.patience.first_wait * 2**attempt) * random.uniform(0.75, 1)
                 attempt += 1
             else:
-                self._keep(key, request, reply)
+                self._keep(call, request, reply)
                 if self.log.why_unfinished(call) != CUT_OFF:
                     self.needs_room |= room
                     return
@@ -255,17 +251,25 @@ class _Batch:
         if self.failures_in_a_row >= max(20, 3 * self.patience.concurrency):
             self.stop.set()  # the provider is down
 
-    def _keep(self, key: str, request: Request, reply: dict[str, Any]) -> None:
-        call, reply = self.calls[key], public_reply(reply, request)
-        left_out = {"temperature"} & (call.request.keys() - request.keys())
-        dropped = {name: call.request[name] for name in left_out}
+    def _keep(self, call: Call, request: Request, reply: dict[str, Any]) -> None:
+        reply = public_reply(reply, request)
+        dropped = {}
+        if "temperature" in call.request and "temperature" not in request:
+            dropped["temperature"] = call.request["temperature"]
         for token in scored_tokens(reply)[0]:
             token.pop("top_logprobs", None)  # twenty for each token of reasoning: megabytes a call
         unscored = self.mode == "logprobs" and read_yes_no(reply).missing_reason == NO_SCORES
         earlier = (self.log.answers[k]["reply"] for k in self.calls if k in self.log.answers)
         if unscored and not any(scored_tokens(each)[1] for each in earlier):
-            self.log.append(key, call.repeat, request, error=NO_SCORES, unusable=reply)
+            self.log.append(call.key, call.repeat, request, error=NO_SCORES, unusable=reply)
             raise no_logprobs(self.model)
-        outcome = {"model_version": reply.get("model"), "usage": reply.get("usage"), "reply": reply}
-        self.log.append(key, call.repeat, request, dropped=dropped, **outcome)
+        self.log.append(
+            call.key,
+            call.repeat,
+            request,
+            dropped=dropped,
+            model_version=reply.get("model"),
+            usage=reply.get("usage"),
+            reply=reply,
+        )
         self.answered, self.failures_in_a_row = True, 0

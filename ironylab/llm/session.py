@@ -10,9 +10,9 @@ from ironylab.errors import DryRun, StudyError, note
 from ironylab.files.jsonl import Entry
 from ironylab.files.project import RECORDED, ROOT
 from ironylab.llm import cost, provider, query
-from ironylab.llm.log import ResponseLog, request_key
+from ironylab.llm.log import ResponseLog
 from ironylab.llm.presets import Preset, resolve, retirement_note
-from ironylab.llm.prompts import Call
+from ironylab.llm.prompts import Call, as_names
 from ironylab.prose import count, listing
 from ironylab.study import Model
 
@@ -32,7 +32,6 @@ class Session:
     dry_run: bool = False
     # Those of a session that names no model, and so replays whichever a design lists.
     replay_settings: dict[str, Any] | None = None
-    planned: list[Call] = field(default_factory=list)  # a dry run's calls, before its last ones
     _logs: dict[str, ResponseLog] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # presets that did not answer, and why
 
@@ -40,11 +39,9 @@ class Session:
         """Make the calls that the logs cannot answer. A dry run ends here, with its estimate."""
         if self.dry_run:
             priced = self.models if self.live else {}
-            raise DryRun(cost.describe(cost.estimate(self.planned + calls, priced, self.folder)))
-        if self.live:
-            self._query(calls)
-
-    def _query(self, calls: list[Call]) -> None:
+            raise DryRun(cost.describe(cost.estimate(calls, priced, self.folder)))
+        if not self.live:
+            return
         reasoning = [rater for rater, spec in self.models.items() if spec.reasons]
         presets = [rater for rater, spec in self.models.items() if isinstance(spec, Preset)]
         try:
@@ -59,14 +56,14 @@ class Session:
             if rater not in self.left_out:
                 note(f"Calls to {rater} were skipped. {why}", unfinished=True)
         self.left_out |= gone
-        if lacking := list(filter(self.lacks, calls)):
-            self._explain([call for call in lacking if call.rater not in self.left_out])
+        self._explain_failures(calls)
 
-    def _explain(self, lacking: list[Call]) -> None:
+    def _explain_failures(self, calls: list[Call]) -> None:
         """Say what went wrong with each model's calls, in the provider's words if it gave any."""
         reasons: dict[str, Counter[str]] = defaultdict(Counter)
-        for call in lacking:
-            reasons[call.rater][self._log(call).what_failed(call) or NOT_ASKED] += 1
+        for call in calls:
+            if self.lacks(call) and call.rater not in self.left_out:
+                reasons[call.rater][self.log(call).what_failed(call) or NOT_ASKED] += 1
         for rater, counted in reasons.items():
             kinds = listing((f"{why} ({n:,})" for why, n in counted.most_common()), 3)
             note(
@@ -77,23 +74,22 @@ class Session:
 
     def entry(self, call: Call) -> Entry | None:
         """The logged reply to a call, if it has one."""
-        return self._log(call).answers.get(request_key(call.request, call.repeat))
+        return self.log(call).answers.get(call.key)
 
     def reply(self, call: Call) -> dict[str, Any] | None:
         return (self.entry(call) or {}).get("reply")
 
     def why_missing(self, call: Call) -> str:
-        failed = request_key(call.request, call.repeat) in self._log(call).failures
+        failed = call.key in self.log(call).failures
         return FAILED if failed or call.rater in self.left_out else NOT_ASKED
 
     def lacks(self, call: Call) -> bool:
-        return self._log(call).lacks(call)
+        return self.log(call).lacks(call)
 
-    def why_unfinished(self, call: Call) -> str:
-        return self._log(call).why_unfinished(call)
-
-    def _log(self, call: Call) -> ResponseLog:
-        if (model := call.request["model"]) not in self._logs:
+    def log(self, call: Call) -> ResponseLog:
+        """The log of the model to which a call goes."""
+        model = call.request["model"]
+        if model not in self._logs:
             self._logs[model] = ResponseLog(self.folder, model)
         return self._logs[model]
 
@@ -163,7 +159,7 @@ def open_session(
     """
     if len(price) not in (0, 2):
         raise StudyError("price is two numbers: dollars for a million tokens in, and out.")
-    names = [model] if isinstance(model, str) and model else list(model)
+    names = as_names(model)
     defaults = {"temperature": float(temperature)}
     models = with_settings(resolve(names or list(recorded or ()), presets), defaults, settings)
     if names:

@@ -1,6 +1,6 @@
 """A whole study's questions to models: which calls it takes, and what became of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -10,10 +10,10 @@ import pandas as pd
 from ironylab.errors import StudyError, note
 from ironylab.llm.chains import follow
 from ironylab.llm.presets import resolve
-from ironylab.llm.prompts import Call, as_files, load_prompts, mode_of, plan_calls
+from ironylab.llm.prompts import Call, as_names, load_prompts, mode_of, plan_calls
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session, with_settings
-from ironylab.llm.strategies import DIRECT, load_strategies
+from ironylab.llm.strategies import DIRECT, Strategy, load_strategies
 from ironylab.names import HOW_ASKED
 from ironylab.prose import count, listing
 from ironylab.ratings import check_factors_suit_models, with_panels
@@ -69,20 +69,21 @@ def rate_stories(
     >>> answers.groupby("mode")["rating"].count().to_dict()
     {'json': 700, 'logprobs': 700}
     """
-    prompts = as_files(prompt)
     if session.replay_settings is not None:
         listed = resolve([past.model for past in study.recorded], study.models)
         session = replace(session, models=with_settings(listed, session.replay_settings))
-    if not session.named:
+    if session.named:
+        if strategy and mode == "logprobs":
+            raise StudyError(
+                "A strategy ends in a JSON answer; leave out mode logprobs, or use both."
+            )
+        modes = ["json", "logprobs"] if mode == "both" else [mode]
+        how = {"language": language, "modes": modes, "strategies": strategy or [DIRECT]}
+        names = dict.fromkeys(spec.model for spec in session.models.values())
+        asked = [Recording.model_validate(how | {"model": name}) for name in names]
+    else:
         asked = recordings(study, strategy) if session.models else []
-        return _ask(study, items, session, asked, prompts, repeats)
-    if strategy and mode == "logprobs":
-        raise StudyError("A strategy ends in a JSON answer; leave out mode logprobs, or use both.")
-    modes = ["json", "logprobs"] if mode == "both" else [mode]
-    how = {"language": language, "modes": modes, "strategies": strategy or [DIRECT]}
-    names = dict.fromkeys(spec.model for spec in session.models.values())
-    asked = [Recording.model_validate(how | {"model": name}) for name in names]
-    return _ask(study, items, session, asked, prompts, repeats)
+    return _ask(study, session, _plan(study, items, session, asked, as_names(prompt), repeats))
 
 
 def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
@@ -100,38 +101,25 @@ def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
 def replay(study: Study, items: pd.DataFrame, recorded: Sequence[Recording]) -> pd.DataFrame:
     """The ratings that these recordings hold for the items."""
     session = open_session(presets=study.models, recorded=[past.model for past in recorded])
-    return _ask(study, items, session, recorded, [], 1)
+    return _ask(study, session, _plan(study, items, session, recorded, [], 1))
 
 
-def _ask(
-    study: Study,
-    items: pd.DataFrame,
-    session: Session,
-    asked: Sequence[Recording],
-    prompts: Sequence[str],
-    repeats: int,
-) -> pd.DataFrame:
-    if asked:
-        check_factors_suit_models(study)
-    if asked and session.live and items.empty:
-        raise StudyError("A model needs texts to read, and the design names no `stories`.")
-    planned = list(_plan(study, items, session, asked, prompts, repeats))
-    strategies = load_strategies([DIRECT, *(name for _, name in planned)])
-    chains = follow(session, [(call, strategies[name]) for call, name in planned])
+def _ask(study: Study, session: Session, plans: list[tuple[Call, Strategy]]) -> pd.DataFrame:
+    chains = follow(session, plans)
     answers = read_ratings(study, chains, session).assign(source="collected")
     answers = with_panels(answers, "model", *HOW_ASKED)
     # Pooled with the others, a model that read fewer conditions would distort their differences.
     read = answers.groupby(["panel", "rater"])["condition"].transform("nunique")
     fewer = read < read.groupby(answers["panel"]).transform("max")
     answers.loc[fewer, "panel"] += ", " + read[fewer].astype(str) + " conditions"
-    if not session.live and (unrecorded := answers["missing_reason"] == NOT_ASKED).any():
+    unrecorded = answers["missing_reason"] == NOT_ASKED
+    if not session.live and unrecorded.any():
         note(
             f"{unrecorded.sum():,} of {len(answers):,} ratings have no recorded answer for these "
             "stories, prompts and settings; name a model with --model to ask afresh."
         )
-        answers = answers[
-            ~unrecorded.groupby([answers["panel"], answers["rater"]]).transform("all")
-        ]
+        has_nothing = unrecorded.groupby([answers["panel"], answers["rater"]]).transform("all")
+        answers = answers[~has_nothing]
     _report_troubles(answers, session)
     return answers
 
@@ -143,8 +131,13 @@ def _plan(
     asked: Sequence[Recording],
     prompts: Sequence[str],
     repeats: int,
-) -> Iterator[tuple[Call, str]]:
+) -> list[tuple[Call, Strategy]]:
     """Each last call, with the strategy that leads up to it."""
+    if asked:
+        check_factors_suit_models(study)
+    if asked and session.live and items.empty:
+        raise StudyError("A model needs texts to read, and the design names no `stories`.")
+    planned = []
     for (rater, spec), each in product(session.models.items(), asked):
         texts = items[items["language"] == each.language]
         texts = texts[texts["condition"].isin(each.conditions or study.conditions)]
@@ -155,7 +148,9 @@ def _plan(
         for call in plan_calls(study, texts, spec.model, loaded, spec.settings, repeats, rater):
             chosen = call.condition in (each.strategy_conditions or study.conditions)
             for strategy in each.strategies if call.mode == "json" and chosen else [DIRECT]:
-                yield call, strategy
+                planned.append((call, strategy))
+    strategies = load_strategies([DIRECT, *(name for _, name in planned)])
+    return [(call, strategies[name]) for call, name in planned]
 
 
 def _report_troubles(answers: pd.DataFrame, session: Session) -> None:

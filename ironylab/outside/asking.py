@@ -18,7 +18,6 @@ from ironylab.files.project import RECORDED, ROOT, locate
 from ironylab.files.tables import read_table
 from ironylab.files.text import read_text
 from ironylab.llm.chains import Chain, follow
-from ironylab.llm.log import request_key
 from ironylab.llm.parse import Reading, read_json, read_verdict
 from ironylab.llm.prompts import (
     LOCAL,
@@ -181,14 +180,15 @@ def _wording(prompt: str, strategy: Strategy, tweets: str) -> str:
 
 
 def _verdict(chain: Chain, session: Session, wordings: dict[str, str]) -> dict[str, Any]:
-    call, reply = chain.answer, chain.reply(session)
+    call = chain.answer
+    reply = (chain.entry(session) or {}).get("reply", {})
     found = read_verdict(reply, "ironic") if reply else Reading(None, chain.why_missing(session))
     tokens_in, tokens_out = chain.tokens(session)
     return {
         "dataset": call.condition,
         "item": call.story,
         "rater": call.rater,
-        "model_version": (reply or {}).get("model", ""),
+        "model_version": reply.get("model", ""),
         "strategy": chain.strategy.name,
         "wording": wordings[chain.strategy.name],
         "prediction": found.rating,
@@ -269,7 +269,7 @@ def _mapped_back(call: Call, rows: pd.DataFrame, session: Session) -> pd.DataFra
         rating=np.array([reading.rating for reading in readings], float),
         missing_reason=[reading.missing_reason for reading in readings],
         model_version=version,
-        request=request_key(call.request, call.repeat),
+        request=call.key,
     )
 
 

@@ -57,7 +57,7 @@ def fit_predict(
     seed: int,
 ) -> np.ndarray:
     """Train on the sum of the three heads' losses, and give P(ironic) for `unseen`."""
-    hub.require()
+    hub.import_transformers()
     import torch
     from torch import nn
 

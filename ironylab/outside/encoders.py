@@ -29,7 +29,7 @@ def fine_tune(
     seed: int,
 ) -> np.ndarray:
     """Train all of an encoder and a new head, and give P(label 1) for `unseen`."""
-    hub.require()
+    hub.import_transformers()
     import torch
 
     torch.manual_seed(seed)

@@ -15,9 +15,9 @@ from support import rated
 
 from ironylab.errors import Note, StudyError
 from ironylab.llm.diagnosis import retry_after
-from ironylab.llm.log import ResponseLog, request_key
+from ironylab.llm.log import ResponseLog
 from ironylab.llm.parse import read_json
-from ironylab.llm.prompts import load_prompts, messages, plan_calls, read_prompts
+from ironylab.llm.prompts import load_prompts, messages, plan_calls, read_prompts, request_key
 from ironylab.llm.query import Patience, live_settings
 
 QUICK = {"concurrency": 4, "retries": 2, "timeout": 20, "first_wait": 0.02}

@@ -9,9 +9,8 @@ from fake_provider import KEYS, VALUES, completion
 
 import ironylab as il
 from ironylab import llm
-from ironylab.llm.log import request_key
 from ironylab.llm.parse import read_yes_no
-from ironylab.llm.prompts import forced_json, plan_calls
+from ironylab.llm.prompts import forced_json, plan_calls, request_key
 
 OWN = "data/stimuli/confirmation/{}.txt".format
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
