@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from ironylab.analysis.odds import odds_ratio
-from ironylab.analysis.trials import Midpoint, are_people, trials
+from ironylab.analysis.trials import Midpoint, are_people, as_list, trials
 from ironylab.analysis.verdicts import comparisons
 from ironylab.errors import StudyError, note
 from ironylab.ratings import AGAINST, each_model, each_panel, pairs
@@ -59,7 +59,7 @@ def accuracy(
     >>> il.accuracy(granite, study)["n"].tolist()
     [140, 140, 140, 140, 140]
     """
-    by = [by] if isinstance(by, str) else list(by)
+    by = as_list(by)
     taken = [name for name in by if name in ACCURACY]
     if taken:
         raise StudyError(f"The result has a column {taken[0]}; rename yours to split by it.")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ironylab.analysis.trials import Midpoint, are_people, never_vary, trials
+from ironylab.analysis.trials import Midpoint, are_people, as_list, never_vary, trials
 from ironylab.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, comparisons
 from ironylab.errors import StudyError, note
 from ironylab.ratings import ABOUT, comparison, each_model, each_panel, references
@@ -263,7 +263,7 @@ def decoupling_test(
 
 
 def known_conditions(names: Sequence[str], study: Study) -> list[str]:
-    names = [names] if isinstance(names, str) else list(names)
+    names = as_list(names)
     for name in names:
         if name not in study.conditions:
             raise StudyError(f"The condition '{name}' is none of {', '.join(study.conditions)}.")

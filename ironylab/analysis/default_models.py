@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ironylab.analysis.mixed import model_trials
-from ironylab.analysis.trials import Midpoint
+from ironylab.analysis.trials import Midpoint, as_list
 from ironylab.errors import Skipped, StudyError, note
 from ironylab.prose import listing
 from ironylab.ratings import AGAINST, checked, each_panel, pairs
@@ -159,23 +159,23 @@ def model_subsets(
     >>> list(il.model_subsets(people, study, tasks="irony"))
     ['Simulated humans (en): irony, mechanisms', 'Simulated humans (en): irony, cues']
     """
-    ranked: list[tuple[bool, bool, int, Subset]] = []
     response = "rating" if study.factors else "yes"
-    for subset in subsets(
-        model_trials(ratings, study, threshold, midpoint), study, reference, tasks
-    ):
-        if subset.rows[response].nunique() > 1:
-            binomial = default_response(subset.rows, study) != "answer"
-            unsound = bool(obstacle(subset.rows, response, binomial))
-            ranked.append((unsound, "human" not in subset.kinds, len(ranked), subset))
-    if not ranked:
+    rows = model_trials(ratings, study, threshold, midpoint)
+    planned = subsets(rows, study, reference, tasks)
+    varied = [subset for subset in planned if subset.rows[response].nunique() > 1]
+    if not varied:
         raise Skipped(
             "There is no mixed model to fit. One needs answers that vary, in two conditions or "
             "more, with two stories in each."
         )
+
+    def rank(subset: Subset) -> tuple[bool, bool]:
+        binomial = default_response(subset.rows, study) != "answer"
+        return bool(obstacle(subset.rows, response, binomial)), "human" not in subset.kinds
+
     ratings = checked(ratings, study)
     found = {}
-    for *_, subset in sorted(ranked):
+    for subset in sorted(varied, key=rank):
         own = ratings.merge(subset.rows[["panel", "task", "condition"]].drop_duplicates())
         own["panel"] = pd.Categorical(own["panel"], subset.rows["panel"].unique(), ordered=True)
         found[subset.name] = own  # whose first panel is thus the baseline of any fit
@@ -204,7 +204,7 @@ def subsets(
 
 
 def known_tasks(tasks: Sequence[str], study: Study) -> list[str]:
-    tasks = [tasks] if isinstance(tasks, str) else list(dict.fromkeys(tasks))
+    tasks = list(dict.fromkeys(as_list(tasks)))
     for task in tasks:
         if task not in study.tasks:
             raise StudyError(f"There is no task {task}; the tasks are {listing(study.tasks)}.")

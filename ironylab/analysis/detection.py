@@ -78,8 +78,13 @@ def detect(
 ) -> dict[str, Any]:
     """The counts of one task's trials, and their d′ and c with intervals."""
     signal, noise = rows["yes"][rows["signal"]], rows["yes"][~rows["signal"]]
-    row = dict(zip(COUNTS, [len(signal), len(noise), signal.sum(), noise.sum()], strict=True))
-    row["status"] = status_of(rows)
+    row: dict[str, Any] = {
+        "n_signal": len(signal),
+        "n_noise": len(noise),
+        "hits": signal.sum(),
+        "false_alarms": noise.sum(),
+        "status": status_of(rows),
+    }
     if row["status"] != ONE_SIDED:
         for name, estimate in measures(rows, correction, raters, typical).items():
             row |= with_interval(name, summarise(estimate))
@@ -142,13 +147,14 @@ def signal_detection(
     found = []
     for about, rows in each_cell(answered):
         found.append(about | detect(rows, correction, are_people(rows), typical=True))
-    table = pd.DataFrame(found, columns=[*ABOUT, "rater", "task", *COUNTS, *ESTIMATES, "status"])
+    columns = [*ABOUT, "rater", "task", *COUNTS, *ESTIMATES, "d_prime_pooled", "criterion_pooled"]
+    table = pd.DataFrame(found, columns=[*columns, "status"])
     table = table.astype(dict.fromkeys(COUNTS[2:] + ESTIMATES, float))
 
     hits = rate(table["hits"], table["n_signal"].astype(int), correction)
     false_alarms = rate(table["false_alarms"], table["n_noise"].astype(int), correction)
-    table.insert(table.shape[1] - 1, "d_prime_pooled", d_prime(hits, false_alarms))
-    table.insert(table.shape[1] - 1, "criterion_pooled", criterion(hits, false_alarms))
+    table["d_prime_pooled"] = d_prime(hits, false_alarms)
+    table["criterion_pooled"] = criterion(hits, false_alarms)
 
     sound = table[ESTIMATES].where(table["status"] == "ok")
     table["sensitivity"] = verdicts(

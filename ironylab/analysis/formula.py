@@ -34,8 +34,18 @@ class Formula(NamedTuple):
     units: list[Variable]  # what stands after a bar
 
     @property
+    def covariates(self) -> list[str]:
+        """The columns on the right side."""
+        return [variable.column for variable in self.predictors + self.units]
+
+    @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(v.column for v in [self.response, *self.predictors, *self.units]))
+        return list(dict.fromkeys([self.response.column, *self.covariates]))
+
+    @property
+    def measured(self) -> str:
+        """The column from which the response comes. A user's own `answer` never replaces ours."""
+        return "rating" if self.response.column == ANSWER else self.response.column
 
 
 def check_formula(text: str) -> Formula:
@@ -84,10 +94,10 @@ class _Parser:
             self.refuse("needs parentheses round a random term")
         if self.tokens:
             self.unexpected("one of + - * / : ^")
-        right = [variable.column for variable in self.predictors + self.units]
-        if response.column in right and response.column != ANSWER:
+        formula = Formula(self.text, response, self.terms, self.predictors, self.units)
+        if response.column in formula.covariates and response.column != ANSWER:
             self.refuse(f"has {response.column} on both sides")
-        return Formula(self.text, response, self.terms, self.predictors, self.units)
+        return formula
 
     def expression(self, random: bool) -> None:
         """`random` is whether a random term may stand here: alone, between plus signs."""

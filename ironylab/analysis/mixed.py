@@ -21,10 +21,10 @@ MOST_POINTS = 21  # of an ordinal response
 
 
 class Fit(NamedTuple):
-    model: Any  # pymer4's, or R's own; None if there was nothing to fit
     frame: ModelFrame
     family: Family
     table: pd.DataFrame
+    model: Any = None  # pymer4's, or R's own; None if there was nothing to fit
 
     @property
     def status(self) -> str:
@@ -187,7 +187,7 @@ def _note_doubts(fit: Fit, formula: Formula, rows: pd.DataFrame) -> None:
 
 def indiscriminate(rows: pd.DataFrame, formula: Formula) -> bool:
     """Whether in some panel each rater gave one constant answer, whatever the condition."""
-    response = "yes" if formula.response.column in SHARES else _measured(formula)
+    response = "yes" if formula.response.column in SHARES else formula.measured
     kinds = rows.groupby(["panel", "rater"])[[response, "condition"]].nunique()
     varies = kinds.gt(1).groupby("panel").any()
     return bool((varies["condition"] & ~varies[response]).any())
@@ -225,11 +225,10 @@ def formula_trials(
     midpoint: Midpoint = "half",
 ) -> pd.DataFrame:
     """The trials that have all of the formula's columns, with a note of those that do not."""
-    covariates = [variable.column for variable in formula.predictors + formula.units]
-    rows = model_trials(ratings, study, threshold, midpoint, covariates)
+    rows = model_trials(ratings, study, threshold, midpoint, formula.covariates)
     _check_columns(formula, rows)
 
-    needed = rows[[*covariates, _measured(formula)]]
+    needed = rows[[*formula.covariates, formula.measured]]
     missing = needed.isna() | needed.astype(object).eq("")
     kept = rows[~missing.any(axis=1)]
     lacking = listing(missing.columns[missing.any()].unique())
@@ -244,11 +243,6 @@ def formula_trials(
         lacking = listing(missing.columns[missing[within].any()].unique())
         note(f"For want of {lacking}, the formula leaves out {lost:,} of {within.sum():,} trials.")
     return kept
-
-
-def _measured(formula: Formula) -> str:
-    """The column from which the response comes. A user's own `answer` never replaces ours."""
-    return "rating" if formula.response.column == ANSWER else formula.response.column
 
 
 def _check_columns(formula: Formula, rows: pd.DataFrame) -> None:
@@ -330,12 +324,12 @@ def sum_coded(study: Study) -> list[str]:
 def fitted(frame: ModelFrame, family: Family, nAGQ: int, whole: bool = False) -> Fit:
     """Every mixed model goes through here. One that cannot be fitted says why in its table."""
     if frame.data.iloc[:, 0].nunique() < 2:
-        return Fit(None, frame, family, mixed.failed(["intercept"], "constant responses"))
+        return Fit(frame, family, mixed.failed("constant responses"))
     try:
         model = mixed.fit(frame.formula, frame.data, family, frame.contrasts, nAGQ, whole)
-        return Fit(model, frame, family, frame.restore(mixed.coefficients(model)))
+        return Fit(frame, family, frame.restore(mixed.coefficients(model)), model)
     except mixed.FitError as error:
-        return Fit(None, frame, family, mixed.failed(["intercept"], str(error)))
+        return Fit(frame, family, mixed.failed(str(error)))
 
 
 def _family(formula: Formula, rows: pd.DataFrame, study: Study) -> Family:
@@ -369,11 +363,11 @@ def _ordinal_response(
 ) -> tuple[pd.Series, dict[str, str]]:
     """The response as a factor, and the names of the thresholds between its levels."""
     name = formula.response.column
-    values = rows[_measured(formula)]
+    values = rows[formula.measured]
     in_order = isinstance(values.dtype, pd.CategoricalDtype) and values.cat.ordered
     if not (in_order or pd.api.types.is_numeric_dtype(values)):
         raise StudyError(f"The response {name} holds text; it must be numbers.")
-    if _measured(formula) == "rating":
+    if formula.measured == "rating":
         scale = study.scale_of(rows["task"].iloc[0])
         n_points = scale.high - scale.low + 1
         values = _on_own_scale(rows, study).round(4)

@@ -111,16 +111,13 @@ def power(
                     formula, layout, study, means, sds, simulations, rng
                 )
             else:
-                frame, family = (
-                    _like_pilot(known, parsed, layout, rows, orders, study),
-                    known.family,
-                )
+                family = known.family
+                frame = _like_pilot(known, parsed, layout, rows, orders, study)
                 start = int(rng.integers(1 << 30))
                 drawn = mixed.responses(known.model, frame.data, simulations, start, planted)
             frame.data.iloc[:, 0] = drawn[:, 0]
-            frame.formula = (
-                f"{frame.data.columns[0]} ~{frame.formula.partition('~')[2]}"  # no log()
-            )
+            right_side = frame.formula.partition("~")[2]
+            frame.formula = f"{frame.data.columns[0]} ~{right_side}"  # any log() is in the draws
             first = fitted(frame, family, nAGQ=0)
             name = _tested(first, term)[0]
 
@@ -202,8 +199,7 @@ def _like_pilot(
     people = dict(zip(layout["rater"].unique(), cycle(pilot["rater"].unique())))
     likes = {"condition": layout["condition"], "rater": layout["rater"].map(people)}
     likes["story"] = layout["_like"]
-    covariates = {variable.column for variable in formula.predictors + formula.units}
-    for name in covariates - {"rater", "story", "list", "position"}:
+    for name in set(formula.covariates) - {"rater", "story", "list", "position"}:
         for unit, like in likes.items():
             values = pilot.groupby(unit)[name]
             if values.nunique().max() == 1:

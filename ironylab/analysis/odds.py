@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit, stdtr, stdtrit
+from scipy.special import logit
 from statsmodels.genmod.families import Poisson
 from statsmodels.genmod.generalized_estimating_equations import GEE
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from ironylab.stats.formulas import is_extreme, rate
-from ironylab.stats.jackknife import FEWEST_STORIES, Estimate, Jackknife, gap
+from ironylab.stats.jackknife import FEWEST_STORIES, Estimate, Jackknife, Test, gap, t_test
 
 
 def odds_ratio(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> dict[str, Any]:
@@ -23,19 +23,19 @@ def odds_ratio(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> d
 
     if clusters == "both":
         test = gap(_log_odds(panel), _log_odds(reference))
-        estimate, se, df = test["difference"], test["se"], test["df"]
+        estimate = test["difference"]
     else:
-        estimate, se, df = _gee(panel, reference, clusters)
+        test = _gee(panel, reference, clusters)
+        estimate = test["estimate"]
     row = {"clusters": clusters, "odds_ratio": np.exp(estimate)}
-    if not se > 1e-6:
+    if not test["se"] > 1e-6:
         return row | {"status": "no variation between clusters"}
-    margin = stdtrit(df, 0.975) * se
     return row | {
-        "ci_low": np.exp(estimate - margin),
-        "ci_high": np.exp(estimate + margin),
-        "se": se,
-        "z": estimate / se,
-        "p": 2 * stdtr(df, -abs(estimate / se)),
+        "ci_low": np.exp(test["ci_low"]),
+        "ci_high": np.exp(test["ci_high"]),
+        "se": test["se"],
+        "z": estimate / test["se"],
+        "p": test["p"],
         "status": "ok",
     }
 
@@ -59,8 +59,8 @@ def _log_odds(rows: pd.DataFrame) -> Estimate:
     return Estimate(logit(shares), jackknife, coin_flips if extreme else 0)
 
 
-def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> tuple[float, float, float]:
-    """The log odds ratio, its standard error and its degrees of freedom.
+def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> Test:
+    """The test of the log odds ratio.
 
     The logistic model is fitted in its log-linear form, to each cluster's counts of right and wrong
     answers. The results are the same, and the time does not grow with the cube of a cluster's size.
@@ -85,4 +85,4 @@ def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> tuple[f
             raters = {"groups": np.tile(np.arange(len(n)), 2), "use_correction": False}
             model = GLM(counts, terms, family=Poisson(), exposure=exposure)
             fit, df = model.fit(cov_type="cluster", cov_kwds=raters), np.inf
-        return fit.params[-1], fit.bse[-1], df
+        return t_test(fit.params[-1], fit.bse[-1], df)

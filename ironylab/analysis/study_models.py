@@ -32,7 +32,7 @@ from ironylab.analysis.mixed import (
     sum_coded,
 )
 from ironylab.analysis.model_frame import ModelFrame, model_frame
-from ironylab.analysis.trials import Midpoint
+from ironylab.analysis.trials import Midpoint, as_list
 from ironylab.errors import Skipped, StudyError, note
 from ironylab.prose import listing
 from ironylab.ratings import AGAINST, checked
@@ -117,7 +117,7 @@ def study_models(
     0  condition  1.0  9.0
     """
     own = []  # these come first, so that a slip in one is found at once
-    for text in [formulas] if isinstance(formulas, str) else dict.fromkeys(formulas):
+    for text in dict.fromkeys(as_list(formulas)):
         own += _own_fits(check_formula(text), ratings, study, reference, threshold, midpoint, tasks)
     rows = model_trials(ratings, study, threshold, midpoint)
     planned = list(subsets(rows, study, reference, tasks))
@@ -189,8 +189,9 @@ def condition_models(
 
 
 def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    empty = pd.DataFrame(columns=columns)
-    return pd.concat(tables or [empty], ignore_index=True).reindex(columns=columns)
+    if not tables:
+        return pd.DataFrame(columns=columns)
+    return pd.concat(tables, ignore_index=True).reindex(columns=columns)
 
 
 # The study's own fits
@@ -204,24 +205,24 @@ def _study_fits(
         raise StudyError(f"The squeeze must be between 0 and 0.5, not {squeeze}.")
     for subset in tqdm(planned, "Mixed models", delay=mixed.PATIENCE, mininterval=5, leave=False):
         if subset.rows.empty:
-            fit = Fit(None, ModelFrame(""), "binomial", mixed.failed(["intercept"], TOO_FEW))
-            yield _labelled(fit, subset, "binomial", study)
+            fit = Fit(ModelFrame(""), "binomial", mixed.failed(TOO_FEW))
+            yield _labelled(fit, subset, study)
             continue
         terms = default_terms(subset.rows, study)
         if subset.name in given:
             model = given[subset.name]
             frame = replace(model.frame, labels=model.frame.labels | _panel_labels(subset, study))
             table = frame.restore(mixed.coefficients(model))
-            main = Fit(model, frame, model.family or "linear", table)
+            main = Fit(frame, model.family or "linear", table, model)
         else:
             main = _default_fit(default_response(subset.rows, study), terms, subset, study)
-        yield _labelled(main, subset, main.family, study)
+        yield _labelled(main, subset, study)
 
         if not study.factors:
             yield from _beside(main, terms, subset, study, squeeze)
         elif main.family == "binomial" and main.status not in mixed.TESTED:
             linear = _default_fit(ANSWER, terms, subset, study)  # as where all say yes in some cell
-            yield _labelled(linear, subset, "linear", study)
+            yield _labelled(linear, subset, study)
 
 
 def _beside(
@@ -234,10 +235,10 @@ def _beside(
         note("Mixed models of the ratings' size are skipped where every answer is yes or no.")
     elif subset.about["analysis"] == "cues":
         fit = _default_fit("log_odds", terms, subset, study)
-        yield _labelled(fit, subset, "linear", study, is_main=False)
+        yield _labelled(fit, subset, study, beside="linear")
     else:
         fit = _default_fit("rating", terms, subset, study)
-        yield _labelled(fit, subset, "fractional", study, is_main=False)
+        yield _labelled(fit, subset, study, beside="fractional")
 
     if main.status.startswith("separation"):
         # Firth's penalty: each cell gets half a yes and half a no, spread over its trials.
@@ -246,18 +247,17 @@ def _beside(
         fit = _default_fit("yes", terms, subset._replace(rows=shrunk), study)
         if fit.status in mixed.TESTED:
             fit = fit._replace(table=fit.table.assign(status=mixed.PENALISED, p=np.nan))
-        yield _labelled(fit, subset, "penalised", study, is_main=False)
+        yield _labelled(fit, subset, study, beside="penalised")
 
 
 def _default_fit(response: str, terms: str, subset: Subset, study: Study) -> Fit:
     family: mixed.Family = "linear" if response in (ANSWER, "log_odds") else "binomial"
     formula = check_formula(f"{response} ~ {terms}")
-    measured = "rating" if response == ANSWER else response
-    problem = obstacle(subset.rows, measured, family == "binomial")
+    problem = obstacle(subset.rows, formula.measured, family == "binomial")
     if problem:
-        return Fit(None, ModelFrame(formula.text), family, mixed.failed(["intercept"], problem))
+        return Fit(ModelFrame(formula.text), family, mixed.failed(problem))
 
-    rows = subset.rows.dropna(subset=measured)
+    rows = subset.rows.dropna(subset=formula.measured)
     orders = {
         "condition": subset.conditions,
         "panel": list(rows["panel"].unique()),
@@ -283,10 +283,11 @@ def _panel_labels(subset: Subset, study: Study) -> dict[str, str]:
     return {} if study.factors else {f"panel{subset.about['panel']}": _panel_term(subset, study)}
 
 
-def _labelled(
-    fit: Fit, subset: Subset, estimator: str, study: Study, is_main: bool = True
-) -> LabelledFit:
-    """A fit with its name, and with a row for each condition that it has no estimate for."""
+def _labelled(fit: Fit, subset: Subset, study: Study, beside: str = "") -> LabelledFit:
+    """A fit with its name, and with a row for each condition that it has no estimate for.
+
+    `beside` names the estimator of a fit that only stands beside the main one.
+    """
     present = set(subset.rows["condition"])
     rated = [name for name in subset.conditions if name in present]
     if not study.factors:
@@ -295,12 +296,16 @@ def _labelled(
             term = _panel_term(subset, study)
             interactions = [f"{name}:{term}" for name in lacking]
             lacking += [term, *interactions] if fit.model is None else interactions
-        absent = mixed.failed(lacking, fit.status if fit.model is None else TOO_FEW)
+        absent = mixed.failed(fit.status if fit.model is None else TOO_FEW, lacking)
         fit = fit._replace(table=pd.concat([fit.table, absent]) if lacking else fit.table)
     constant = bool(rated) and indiscriminate(subset.rows, check_formula(fit.frame.text))
-    about = {"estimator": estimator, "formula": fit.frame.text, "conditions": "; ".join(rated)}
-    about["caveat"] = INDISCRIMINATE if constant else ""
-    return LabelledFit(fit, subset.about | about, is_main)
+    about = {
+        "estimator": beside or fit.family,
+        "formula": fit.frame.text,
+        "conditions": "; ".join(rated),
+        "caveat": INDISCRIMINATE if constant else "",
+    }
+    return LabelledFit(fit, subset.about | about, is_main=not beside)
 
 
 # A user's formulas

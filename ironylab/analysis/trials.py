@@ -16,6 +16,11 @@ TRIAL = ["panel", "rater", *ITEM]
 AT_THRESHOLD = {"half": 0.5, "no": 0.0, "yes": 1.0, "drop": np.nan}
 
 
+def as_list(names: str | Sequence[str]) -> list[str]:
+    """An argument that may be one name or several."""
+    return [names] if isinstance(names, str) else list(names)
+
+
 def says_yes(rating: Any, threshold: float = 0.5, midpoint: Midpoint = "half") -> np.ndarray:
     """1 above the threshold and 0 below it. `midpoint` decides a tie, and "drop" makes it NaN."""
     if midpoint not in AT_THRESHOLD:
@@ -67,7 +72,7 @@ def trials(
     """
     rows = checked(ratings, study)
     rows["yes"] = says_yes(rows["rating"], threshold, midpoint)
-    by = [by] if isinstance(by, str) else list(by)
+    by = as_list(by)
     if absent := [name for name in by if name not in [*rows, "signal", "correct"]]:
         raise StudyError(f"The ratings have no column {absent[0]}.")
     covariates = rows.columns.intersection(by).difference([*TRIAL, "rating", "yes"])

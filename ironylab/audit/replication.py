@@ -11,6 +11,7 @@ from ironylab.analysis import detection
 from ironylab.analysis.accuracy import accuracy_test
 from ironylab.analysis.decoupling import decoupling_test
 from ironylab.analysis.trials import Midpoint, trials
+from ironylab.prose import verdict
 from ironylab.stats.formulas import Correction
 from ironylab.stats.jackknife import gap
 from ironylab.study import Study
@@ -81,14 +82,15 @@ def replicate(
 def _row(claim: str, measure: str, test: Any, testable: bool) -> Row:
     """`test` has a `difference`, which the paper predicts to be above zero, and its interval."""
     low, high = (test["ci_low"], test["ci_high"]) if testable else (np.nan, np.nan)
-    if np.isnan(low):
-        verdict = "cannot be tested"
-    elif low > 0:
-        verdict = "replicates"
-    else:
-        verdict = "goes the other way" if high < 0 else "inconclusive"
-    numbers = {"estimate": test["difference"], "ci_low": low, "ci_high": high}
-    return {"claim": claim, "measure": measure, "verdict": verdict} | numbers
+    words = verdict(low, high, "replicates", "goes the other way", "inconclusive")
+    return {
+        "claim": claim,
+        "measure": measure,
+        "estimate": test["difference"],
+        "ci_low": low,
+        "ci_high": high,
+        "verdict": "cannot be tested" if np.isnan(low) else words,
+    }
 
 
 def _statuses(rows: pd.DataFrame) -> set[str]:

@@ -7,7 +7,7 @@ import pandas as pd
 from ironylab.analysis.accuracy import accuracy, accuracy_test
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
-from ironylab.figures.marks import INTERVALS, Palette, estimates, guides, looks, placed
+from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, looks, placed
 from ironylab.ratings import of_task, split_models, with_references
 from ironylab.study import Study
 
@@ -139,7 +139,7 @@ def plot_odds_ratios(
         for panel, rows in placed(table, "panel", panels, "clusters").groupby("panel"):
             own = {name: colours[panel] | {"marker": markers[name]} for name in CLUSTERS}
             estimates(ax, rows, ["odds_ratio", "ci_low", "ci_high"], own, by="clusters")
-        guides(ax, x=1)
+        ax.axvline(1, **GUIDE)
         ax.set_xlim(min(ax.get_xlim()[0], 0.45), max(ax.get_xlim()[1], 2.2))
         ax.xaxis.set_major_formatter("{x:.2g}")
         ax.locator_params("x", numticks=5)

@@ -1,4 +1,7 @@
-"""One plot of the vector field: the shifts as arrows, between the two directions that matter."""
+"""One plot of the vector field: the shifts as arrows, between the two directions that matter.
+
+The `shifts` are rows of `vectors`, each with its `colour`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
 from ironylab.figures.frame import Frame, Look, inches, small_type
-from ironylab.figures.marks import GUIDE, guides
+from ironylab.figures.marks import GUIDE
 
 PALE = 0.45  # the opacity of the arrows that are only context
 
@@ -22,7 +25,8 @@ def frame_field(ax: Axes, shifts: pd.DataFrame, strong: pd.DataFrame) -> None:
     # Never closer than this, so that slight shifts look slight.
     ax.set_xlim(min(x.min(), -0.05) - 0.03, max(x.max(), 0.4) + 0.03)
     ax.set_ylim(min(y.min(), -0.25) - 0.08, max(y.max(), 0.1) + 0.03)
-    guides(ax, x=0, y=0)
+    ax.axvline(0, **GUIDE)
+    ax.axhline(0, **GUIDE)
     ax.plot([0, 1], [0, -1], linestyle="--", **GUIDE)
 
 
@@ -36,16 +40,16 @@ def name_directions(ax: Axes) -> None:
     ax.text(along, -along - 0.025, "coupled", ha="center", va="top", **font, **slanted)
 
 
-def draw_pale(ax: Axes, shifts: pd.DataFrame, colours: Mapping[str, str]) -> None:
+def draw_pale(ax: Axes, shifts: pd.DataFrame) -> None:
     for row in shifts.itertuples():
         x, y = [0, row.delta_task], [0, row.delta_irony]
-        ax.plot(x, y, color=colours[row.panel], linewidth=0.6, alpha=PALE, zorder=1)
+        ax.plot(x, y, color=row.colour, linewidth=0.6, alpha=PALE, zorder=1)
 
 
-def draw_strong(ax: Axes, shifts: pd.DataFrame, colours: Mapping[str, str]) -> None:
+def draw_strong(ax: Axes, shifts: pd.DataFrame) -> None:
     """Bold arrows, each with the intervals of its tip as a cross."""
     x, y = shifts["delta_task"], shifts["delta_irony"]
-    colour = [colours[panel] for panel in shifts["panel"]]
+    colour = shifts["colour"].tolist()
     ax.hlines(y, shifts["task_low"], shifts["task_high"], colour, linewidth=0.7, zorder=3)
     ax.vlines(x, shifts["irony_low"], shifts["irony_high"], colour, linewidth=0.7, zorder=3)
     origin = np.zeros(len(shifts))
@@ -54,18 +58,14 @@ def draw_strong(ax: Axes, shifts: pd.DataFrame, colours: Mapping[str, str]) -> N
     ax.quiver(origin, origin, x, y, color=colour, zorder=4, **to_scale, **shaft)
 
 
-def draw_tips(
-    ax: Axes, shifts: pd.DataFrame, colours: Mapping[str, str], tips: Mapping[str, Look]
-) -> None:
+def draw_tips(ax: Axes, shifts: pd.DataFrame, tips: Mapping[str, Look]) -> None:
     """The mark that tells each arrow's condition."""
     for row in shifts.itertuples():
-        look: Look = tips[str(row.condition)] | {"color": colours[row.panel]}
+        look: Look = tips[str(row.condition)] | {"color": row.colour}
         ax.plot(row.delta_task, row.delta_irony, zorder=2, **look)
 
 
-def label_tips(
-    ax: Axes, shifts: pd.DataFrame, colours: Mapping[str, str], label: str, frame: Frame
-) -> None:
+def label_tips(ax: Axes, shifts: pd.DataFrame, label: str, frame: Frame) -> None:
     """Write `label` by each arrow's tip."""
     left, right = ax.get_xlim()
     bottom, top = ax.get_ylim()
@@ -88,7 +88,7 @@ def label_tips(
             (3, 4 * side),
             textcoords="offset points",
             va="bottom" if side > 0 else "top",
-            color=colours[row.panel],
+            color=row.colour,
             in_layout=False,
             path_effects=[withStroke(linewidth=2, foreground="white")],
             zorder=5,

@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 
 from ironylab.analysis.decoupling import decoupling_test, vectors
+from ironylab.analysis.trials import as_list
 from ironylab.errors import StudyError, note
 from ironylab.figures import arrows
 from ironylab.figures.frame import Frame, Look, Size, Target
-from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, guides, looks, placed
+from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, looks, placed
 from ironylab.figures.theme import COLOURS
 from ironylab.prose import listing
 from ironylab.ratings import MOST_ALONE, checked, pairs, real_first, split_models
@@ -95,6 +96,7 @@ def plot_vector_field(
     tips = _tips([name for name in drawn if name != lie])
     is_strong = shifts["condition"].isin([lie] if lie else drawn)
     colours = {panel: look["color"] for panel, look in looks(rated, palette).items()}
+    shifts["colour"] = shifts["panel"].map(colours)
     key: dict[str, Look] = {}
     for together in plots.values():
         # A panel that has a plot to itself, among others, is named by its heading.
@@ -132,12 +134,11 @@ def plot_vector_field(
         for ax, (panel, task) in zip(axes, cells, strict=True):
             here = shifts["panel"].isin(plots[panel]) & (shifts["task"] == task)
             arrows.frame_field(ax, shifts, shifts[is_strong])
-            arrows.draw_pale(ax, shifts[here & ~is_strong], colours)
-            arrows.draw_strong(ax, shifts[here & is_strong], colours)
-            arrows.draw_tips(ax, shifts[here & shifts["condition"].isin(tips)], colours, tips)
+            arrows.draw_pale(ax, shifts[here & ~is_strong])
+            arrows.draw_strong(ax, shifts[here & is_strong])
+            arrows.draw_tips(ax, shifts[here & shifts["condition"].isin(tips)], tips)
             if lie:
-                lies = shifts[here & is_strong]
-                arrows.label_tips(ax, lies, colours, study.labels[lie], frame)
+                arrows.label_tips(ax, shifts[here & is_strong], study.labels[lie], frame)
         main = tasks.index(study.main_component) if study.main_component in tasks else 0
         arrows.name_directions(axes[main])
     return frame.figure
@@ -263,7 +264,7 @@ def plot_coupling(
             for row in table[on_scale & ~is_sound].itertuples():
                 why = [words for end, words in REMARKS.items() if row.status.endswith(end)]
                 frame.remark(ax, row.y, why[0] if why else "undefined")
-            guides(ax, x=0)
+            ax.axvline(0, **GUIDE)
             ax.axvline(1, linestyle="--", **GUIDE)  # as the diagonal of the vector field
             ax.locator_params("x", steps=[1, 2, 5, 10])
     return frame.figure
@@ -301,7 +302,7 @@ def _one_by_one(
 
 
 def _listed(names: Sequence[str], known: list[str]) -> list[str]:
-    names = [names] if names and isinstance(names, str) else list(names)
+    names = as_list(names or [])
     for name in names:
         if name not in known:
             raise StudyError(f"There is no plot for '{name}', only for {listing(known, 20)}.")

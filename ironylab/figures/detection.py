@@ -16,7 +16,6 @@ from ironylab.figures.marks import (
     Palette,
     as_lines,
     estimates,
-    guides,
     looks,
     mapped,
     placed,
@@ -88,7 +87,7 @@ def plot_detection(
             estimates(ax, table[sound], [measure, f"{measure}_low", f"{measure}_high"], key)
             for row in table[~sound].itertuples():
                 frame.remark(ax, row.y, row.status)
-            guides(ax, x=0)
+            ax.axvline(0, **GUIDE)
     return frame.figure
 
 

@@ -73,7 +73,7 @@ def wrap(text: str, width: float, **font: Any) -> str:
     return "\n".join(line.strip() for line in lines)
 
 
-class Frame:
+class Frame(ExitStack):
     """Use it in a `with` block: ask for `axes`, draw on them, and return `figure`."""
 
     width: float
@@ -82,6 +82,7 @@ class Frame:
     body: SubFigure
 
     def __init__(self, figsize: Size | None, title: str | None, fig: Target | None) -> None:
+        super().__init__()
         self.title = title
         self.fig = fig
         self.em = plt.rcParams["font.size"] / 72  # the height of the font, in inches
@@ -107,12 +108,8 @@ class Frame:
         for name, value in for_print.items():
             if plt.rcParams[name] == plt.rcParamsDefault[name]:
                 ours[name] = value
-        self._settings = ExitStack()
-        self._settings.enter_context(plt.rc_context(ours))
+        self.enter_context(plt.rc_context(ours))
         return self
-
-    def __exit__(self, *_: object) -> None:
-        self._settings.close()
 
     def axes(
         self,

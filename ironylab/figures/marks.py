@@ -130,10 +130,3 @@ def placed(table: pd.DataFrame, column: str, rows: Sequence[str], dodge: str = "
         place, names = pd.factorize(table[dodge])
         y += 0.95 * ((place + 1) / (len(names) + 1) - 0.5)
     return table.assign(y=y)
-
-
-def guides(ax: Axes, x: float | None = None, y: float | None = None) -> None:
-    if x is not None:
-        ax.axvline(x, **GUIDE)
-    if y is not None:
-        ax.axhline(y, **GUIDE)

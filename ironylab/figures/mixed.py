@@ -5,9 +5,10 @@ from typing import Any
 import pandas as pd
 
 from ironylab.analysis.study_models import condition_models
+from ironylab.analysis.trials import as_list
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
-from ironylab.figures.marks import INTERVALS, Palette, estimates, guides, looks, placed
+from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, looks, placed
 from ironylab.prose import listing
 from ironylab.ratings import checked, main_models, split_models
 from ironylab.stats.mixed import TESTED
@@ -58,7 +59,7 @@ def plot_coefficients(
     2
     """
     asked = options.pop("tasks", None) or [study.judgement]
-    task = task or (asked if isinstance(asked, str) else asked[0])
+    task = task or as_list(asked)[0]
     if fits is None:
         fits = condition_models(ratings, study, tasks=task, **options)
     rows = _effects(fits[fits["task"] == task], study)
@@ -93,7 +94,7 @@ def plot_coefficients(
             estimates(ax, part, ["estimate", "ci_low", "ci_high"], series, by="series")
             for name in set(order) - set(part["condition"]):
                 frame.remark(ax, order.index(name), "no estimate")
-            guides(ax, x=0)
+            ax.axvline(0, **GUIDE)
     return frame.figure
 
 

@@ -113,9 +113,8 @@ def train_baseline(method: str, name: str = "", **choices: Any) -> pd.DataFrame:
         return found[found["strategy"] == method]
     train, test = corpora.semeval("train"), corpora.semeval()
     learn = LEARNERS[method]
-    p = learn(name, list(train["text"]), list(train["gold"]), list(test["text"]), **choices).round(
-        4
-    )
+    learnt = learn(name, list(train["text"]), list(train["gold"]), list(test["text"]), **choices)
+    p = learnt.round(4)
     return test[["item"]].assign(
         dataset="semeval",
         rater=name.split("/")[-1],

@@ -9,15 +9,6 @@ from ironylab.analysis import detection
 from ironylab.stats.formulas import Correction
 from ironylab.stats.jackknife import TEST, Estimate, gap
 
-ESTIMATES = [
-    "d_prime",
-    "d_prime_low",
-    "d_prime_high",
-    "criterion",
-    "criterion_low",
-    "criterion_high",
-]
-
 
 def detect(answers: pd.DataFrame, correction: Correction = "half") -> dict[str, Any]:
     """Give d′ and c from the pooled counts, with 95% intervals from the jackknife.
@@ -44,7 +35,7 @@ def detect(answers: pd.DataFrame, correction: Correction = "half") -> dict[str, 
     1.35
     """
     found = detection.detect(answers, correction, raters="rater" in answers)
-    return found | {name: found.get(name, float("nan")) for name in ESTIMATES}
+    return found | {name: found.get(name, float("nan")) for name in detection.ESTIMATES}
 
 
 def detection_gap(

@@ -41,7 +41,7 @@ def simulate_export(design: Study, lists: pd.DataFrame, seed: int, n: int = 300)
     rng = np.random.default_rng([seed, 2])
     facts = published.text_values().set_index("quantity")["value"]
     shares = {f: round(k * n / facts["n_valid"]) for f, k in assumptions()["careless"].items()}
-    faults = np.array(["none"] * n + [f for f, count in shares.items() for _ in range(count)])
+    faults = np.repeat(["none", *shares], [n, *shares.values()])
     people = _people(faults, facts, rng)
     answers = simulate_people(design, lists, len(people), rng)
     table = people.merge(_careless(answers, faults, design, rng), on="rater")

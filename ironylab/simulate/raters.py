@@ -18,11 +18,8 @@ def draw(
     rows = fit.means.index.get_indexer(trials["group"])
     latent = fit.means.to_numpy()[rows, fit.means.columns.get_indexer(trials["condition"])]
     effects = pd.Series(0.0, trials.index)
-    for name, columns in {
-        "rater": "rater",
-        "story": "story",
-        "item": ["story", "condition"],
-    }.items():
+    units = {"rater": "rater", "story": "story", "item": ["story", "condition"]}
+    for name, columns in units.items():
         unit = trials.groupby(columns).ngroup().to_numpy()
         effects += rng.normal(0, np.sqrt(variance[name]), unit.max() + 1)[unit]
     latent = latent + effects - effects.groupby(trials["condition"]).transform("mean")

@@ -125,15 +125,7 @@ class _Errors:
         se = np.sqrt(np.maximum(parts[0] + of_raters, self.least**2 @ weights**2))
         parts[0] += TINY**2  # so that the stories give the degrees where nothing varies
         df = parts.sum() ** 2 / (parts**2 / self.degrees).sum()
-        margin = se * stdtrit(df, 0.975)
-        return {
-            "estimate": estimate,
-            "se": se,
-            "df": df,
-            "ci_low": estimate - margin,
-            "ci_high": estimate + margin,
-            "p": 2 * stdtr(df, -abs(estimate) / se) if se > TINY else np.nan,
-        }
+        return t_test(estimate, se, df)
 
     def fieller(self, numerator: np.ndarray, denominator: np.ndarray) -> Test:
         """The ratio of two weighted sums, with Fieller's interval.
@@ -157,6 +149,19 @@ class _Errors:
             "ci_low": np.tan(brentq(beyond, -np.pi / 2, np.arctan(ratio))),
             "ci_high": np.tan(brentq(beyond, np.arctan(ratio), np.pi / 2)),
         }
+
+
+def t_test(estimate: float, se: float, df: float) -> Test:
+    """An estimate with its 95% interval, and its two-sided p against zero."""
+    margin = se * stdtrit(df, 0.975)
+    return {
+        "estimate": estimate,
+        "se": se,
+        "df": df,
+        "ci_low": estimate - margin,
+        "ci_high": estimate + margin,
+        "p": 2 * stdtr(df, -abs(estimate) / se) if se > TINY else np.nan,
+    }
 
 
 def _covariance(replicates: np.ndarray) -> np.ndarray:

@@ -319,7 +319,7 @@ def coefficients(model: Any) -> pd.DataFrame:
     return table[COLUMNS]
 
 
-def failed(terms: list[str], status: str) -> pd.DataFrame:
+def failed(status: str, terms: Sequence[str] = ("intercept",)) -> pd.DataFrame:
     """The rows of a fit that could not be made."""
     return pd.DataFrame({"term": terms, "status": status, "detail": ""}).reindex(columns=COLUMNS)
 
