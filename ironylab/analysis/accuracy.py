@@ -67,7 +67,8 @@ def accuracy(
     found = []
     for about, panel in each_model(scored) if by_model else each_panel(scored):
         for cell, rows in panel.groupby(["task", *by], sort=False):
-            n, right = len(rows), rows["correct"].sum()
+            n = len(rows)
+            right = rows["correct"].sum()
             share = Jackknife(rows, are_people(rows)).mean(rows["correct"])
             # Wilson's interval for as many independent answers as would vary as much.
             effective = _effective_n(n, summarise(share))

@@ -69,7 +69,8 @@ def ceiling_effect(
         moved = move * (panel.condition > 0)
         intent = expit(logit(INTENT) + moved + panel.deviations(SPREAD, rng))
         irony = expit(logit(start) - moved + panel.deviations(SPREAD, rng))
-        rows, found = panel.trials({"intent": intent, "irony": irony}), {}
+        rows = panel.trials({"intent": intent, "irony": irony})
+        found = {}
         for name, squeeze in scales.items():
             shift = shifts(rows, STUDY, HIDDEN, squeeze=squeeze)
             found[name] = Coupling(shift["intent"], shift["irony"], squeeze is not None)

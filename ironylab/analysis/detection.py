@@ -48,7 +48,8 @@ def measures(
     Answers pooled over different criteria look less sensitive than any one rater is, so they may
     be the `typical` rater's instead.
     """
-    jackknife, side = Jackknife(rows, raters), rows["signal"].to_numpy(int)
+    jackknife = Jackknife(rows, raters)
+    side = rows["signal"].to_numpy(int)
     yes, n = jackknife.totals(rows["yes"], side, 2), jackknife.totals(1, side, 2)
     rates = rate(yes, n, correction)
 

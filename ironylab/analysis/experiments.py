@@ -20,7 +20,8 @@ class Panel:
     """
 
     def __init__(self, study: Study, kind: str, raters: int, stories: int) -> None:
-        self.study, conditions = study, len(study.conditions)
+        self.study = study
+        conditions = len(study.conditions)
         if kind == "model":
             layout = np.indices((raters, stories, conditions))
             self.rater, self.story, self.condition = layout.reshape(3, -1)

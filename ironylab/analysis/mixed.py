@@ -301,7 +301,8 @@ def fit_formula(
     if family == "ordinal":
         response, thresholds = _ordinal_response(formula, rows, study)
     else:
-        response, thresholds = response_of(formula, rows, study), {}
+        response = response_of(formula, rows, study)
+        thresholds = {}
         if family != "linear" and not _is_binary(formula, response):
             raise StudyError(
                 f"A {family} response is 0 or 1, and {formula.response} is not; use yes."

@@ -49,7 +49,8 @@ def _problem(rows: pd.DataFrame, clusters: str) -> str:
 
 
 def _log_odds(rows: pd.DataFrame) -> Estimate:
-    jackknife, side = Jackknife(rows, raters=True), rows["signal"].to_numpy(int)
+    jackknife = Jackknife(rows, raters=True)
+    side = rows["signal"].to_numpy(int)
     right, n = jackknife.totals(rows["correct"], side, 2), jackknife.totals(1, side, 2)
     extreme = is_extreme(right[0], n[0])
     right, n = right.sum(axis=1), n.sum(axis=1)
@@ -68,7 +69,8 @@ def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> Test:
     sides = [rows.groupby(clusters)["correct"] for rows in (reference, panel)]
     right = pd.concat([side.sum() for side in sides])
     n = pd.concat([side.size() for side in sides])
-    counts, exposure = np.concatenate([right, n - right]), np.tile(n, 2)
+    counts = np.concatenate([right, n - right])
+    exposure = np.tile(n, 2)
     is_right = np.repeat([1, 0], len(n))
     in_panel = np.tile(np.arange(len(n)) >= sides[0].ngroups, 2)
     terms = np.column_stack([np.ones(len(counts)), in_panel, is_right, in_panel * is_right])
@@ -79,10 +81,12 @@ def _gee(panel: pd.DataFrame, reference: pd.DataFrame, clusters: str) -> Test:
             # Stories are few, so the errors are Mancl and DeRouen's and the test is a t test.
             story, stories = pd.factorize(n.index)
             model = GEE(counts, terms, np.tile(story, 2), family=Poisson(), exposure=exposure)
-            fit, df = model.fit(cov_type="bias_reduced"), len(stories) - 1.0
+            fit = model.fit(cov_type="bias_reduced")
+            df = len(stories) - 1.0
         else:
             # Under independence a GEE is this GLM, which is far quicker for many clusters.
             raters = {"groups": np.tile(np.arange(len(n)), 2), "use_correction": False}
             model = GLM(counts, terms, family=Poisson(), exposure=exposure)
-            fit, df = model.fit(cov_type="cluster", cov_kwds=raters), np.inf
+            fit = model.fit(cov_type="cluster", cov_kwds=raters)
+            df = np.inf
         return t_test(fit.params[-1], fit.bse[-1], df)

@@ -135,7 +135,8 @@ def _compare(two: Sides, study: Study, conditions: list[str]) -> Iterator[dict[s
     for name, label in labels.items():
         if name not in first or name not in second:
             continue
-        row, flags = about | {"measure": label}, []
+        row = about | {"measure": label}
+        flags = []
         for who, (quantity, status) in {"first": first[name], "second": second[name]}.items():
             row[who] = summarise(quantity)["estimate"]
             if status != "ok":

@@ -29,7 +29,8 @@ class Population:
     """Simulated people and models of a design, whose expected ratings are equal."""
 
     def __init__(self, study: Study) -> None:
-        self.study, self.cues = study, study.family("cue")[:1]
+        self.study = study
+        self.cues = study.family("cue")[:1]
         self.names = pd.Index(list(study.conditions))
         self.signal = np.array([study.judgement in c.signal for c in study.conditions.values()])
         tasks = filter(None, [study.judgement, study.main_component])
@@ -50,7 +51,8 @@ class Population:
 
     def true_value(self, quantity: str, kind: str, effect: np.ndarray | float = 0) -> float:
         """A quantity's value in the population, with `effect` added to the latent judgement."""
-        study, fit = self.study, self.fits[self.study.judgement]
+        study = self.study
+        fit = self.fits[study.judgement]
         means = self.means[study.judgement] + effect
         if quantity == "c":
             # The typical rater's answers vary by all but what lies between raters.
@@ -60,10 +62,8 @@ class Population:
 
         def shift(task: str, latent: np.ndarray, conditions: list[str]) -> float:
             ratings = expected(latent, self.fits[task].slope, self.fits[task].points)[0]
-            return (
-                ratings[self.names.isin(conditions)].mean()
-                - ratings[self.names == study.baseline][0]
-            )
+            at_baseline = ratings[self.names == study.baseline][0]
+            return ratings[self.names.isin(conditions)].mean() - at_baseline
 
         if quantity == "cue effect":
             return shift(study.judgement, means, self.cues)
@@ -140,7 +140,8 @@ def simulate_power(
     """
     if not all(sizes[factor] for factor in FACTORS):
         raise StudyError("n_people, n_stories and n_models each need at least one size.")
-    population, effects = Population(study), {}
+    population = Population(study)
+    effects = {}
     for quantity, whole in gaps.items():
         lack = population.lack(quantity)
         if lack:
@@ -219,10 +220,8 @@ def gee_false_positives(
         stories = {"story": share / 4, "item": 3 * share / 4}
         people = scored(humans, stories | {"rater": population.variance["human"]["rater"]}, rng)
         models = scored(machines, stories, rng)
-        for level, rows in {
-            "one model": models[models["rater"] == 0],
-            "pooled models": models,
-        }.items():
+        levels = {"one model": models[models["rater"] == 0], "pooled models": models}
+        for level, rows in levels.items():
             for method, clusters in {"as published": "rater", "by story": "story"}.items():
                 found = odds_ratio(rows, people, clusters).get("p", 1) < 0.05
                 yield {"story_variance": share, "level": level, "method": method, "found": found}

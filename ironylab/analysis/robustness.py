@@ -196,10 +196,12 @@ def specifications(
     >>> il.specifications(simulated, study, midpoints=["half"])["result"].value_counts().to_dict()
     {'accuracy': 8, 'criterion': 8, 'decoupling': 4}
     """
-    rated, keys = checked(ratings, study), keys or alternative_keys(study)
+    rated = checked(ratings, study)
+    keys = keys or alternative_keys(study)
     samples = {about["panel"]: _samples(rows, excluded, study) for about, rows in each_panel(rated)}
     stories = comparable(rated, study, study.hidden)["story"].unique()
-    hidden, scales = _hidden_noise(study, keys), named_scales(squeezes)
+    hidden = _hidden_noise(study, keys)
+    scales = named_scales(squeezes)
 
     # Many panels share a reference, and many choices share their trials.
     @cache
@@ -211,7 +213,8 @@ def specifications(
     @cache
     def by_scale(panel: str, sample: str) -> dict[tuple[str, str], Coupling]:
         rows = trials(samples[panel][sample], study)
-        rows, found = rows[rows["story"].isin(stories)], {}
+        rows = rows[rows["story"].isin(stories)]
+        found = {}
         for scale, key in product(scales, hidden):
             each = couplings(rows, study, hidden[key], scales[scale])
             found[scale, key] = each[str(study.main_component)]

@@ -99,8 +99,10 @@ def rating_detection(ratings: pd.DataFrame, study: Study) -> pd.DataFrame:
 def _sensitivity(rows: pd.DataFrame) -> dict[str, Any]:
     if rows["signal"].nunique() < 2:
         return {"status": ONE_SIDED}
-    jackknife, counts = Jackknife(rows, are_people(rows)), _counts(rows)
-    side, rank = rows["signal"].to_numpy(int), counts.index.get_indexer(rows["rating"])
+    jackknife = Jackknife(rows, are_people(rows))
+    counts = _counts(rows)
+    side = rows["signal"].to_numpy(int)
+    rank = counts.index.get_indexer(rows["rating"])
     weight = rows["weight"].to_numpy()
 
     # The area is the share of the noise that a signal trial outranks, and also the share of the

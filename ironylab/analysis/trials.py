@@ -73,7 +73,8 @@ def trials(
     rows = checked(ratings, study)
     rows["yes"] = says_yes(rows["rating"], threshold, midpoint)
     by = as_list(by)
-    if absent := [name for name in by if name not in [*rows, "signal", "correct"]]:
+    absent = [name for name in by if name not in [*rows, "signal", "correct"]]
+    if absent:
         raise StudyError(f"The ratings have no column {absent[0]}.")
     covariates = rows.columns.intersection(by).difference([*TRIAL, "rating", "yes"])
     rows = _merge_repeats(rows, [*TRIAL, *covariates])

@@ -68,7 +68,8 @@ def recoloured(
     advice = f"The names in this figure are {listing(map(repr, known), 20)}."
     if len(unknown) == len(palette):
         raise StudyError(f"The palette matches nothing: it has {listing(unknown)}. {advice}")
-    if misspelt := [name for name in unknown if name not in COLOURS]:
+    misspelt = [name for name in unknown if name not in COLOURS]
+    if misspelt:
         note(f"The palette's {listing(map(repr, misspelt))} went unused. {advice}")
 
     colours = []
@@ -88,7 +89,8 @@ def mapped(looks: Mapping[str, Look], by: str = "panel") -> dict[str, Any]:
 @contextmanager
 def labels_kept(ax: Axes) -> Iterator[None]:
     """Seaborn would name unlabelled axes after our columns."""
-    x, y = ax.get_xlabel(), ax.get_ylabel()
+    x = ax.get_xlabel()
+    y = ax.get_ylabel()
     yield
     ax.set(xlabel=x, ylabel=y)
 

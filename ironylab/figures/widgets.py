@@ -36,7 +36,8 @@ def explore(draw: Callable[..., Figure], *controls: Any) -> None:
     image = ipywidgets.Image(format="png", layout={"max_width": "100%", "object_fit": "contain"})
 
     def redraw(_: Any = None) -> str:
-        figure, png = draw(*(control.value for control in controls)), io.BytesIO()
+        figure = draw(*(control.value for control in controls))
+        png = io.BytesIO()
         figure.savefig(png, format="png", dpi=120, bbox_inches="tight", metadata={"Software": None})
         plt.close(figure)
         image.value = png.getvalue()

@@ -59,7 +59,9 @@ def follow(session: Session, plans: list[tuple[Call, Strategy]]) -> list[Chain]:
 
 
 def _rounds(chain: Chain, session: Session) -> _Rounds:
-    plain, strategy, values = chain.answer, chain.strategy, {"story_text": chain.answer.text}
+    plain = chain.answer
+    strategy = chain.strategy
+    values = {"story_text": plain.text}
     try:
         for step in strategy.steps:
             values[step.name] = yield from _step(chain, step, values, session)
@@ -80,14 +82,16 @@ def _rounds(chain: Chain, session: Session) -> _Rounds:
 
 def _step(chain: Chain, step: Step, values: dict[str, str], session: Session) -> _Rounds:
     """Yield the step's calls, and return the text that later prompts quote."""
-    plain, local = chain.answer, chain.answer.request["model"].startswith(LOCAL)
+    plain = chain.answer
+    local = plain.request["model"].startswith(LOCAL)
     settings = {name: value for name, value in plain.request.items() if name != "response_format"}
 
     def call(prompt: str, name: str, prose: bool, **slots: str) -> Call:
         own = {"max_tokens": step.local_tokens} if prose else forced_json(["score"], *SCORES)
         said = [{"role": "user", "content": fill(prompt, values | slots)}]
         request = (own if local else {}) | settings | {"messages": said}
-        place, tasks = f"{chain.strategy.name}: {name}", () if prose else plain.tasks
+        place = f"{chain.strategy.name}: {name}"
+        tasks = () if prose else plain.tasks
         chain.steps.append(replace(plain, request=request, step=place, prose=prose, tasks=tasks))
         return chain.steps[-1]
 
@@ -125,8 +129,10 @@ def _awaited(calls: list[Call], session: Session) -> bool:
 
 def _reply(call: Call, name: str, session: Session) -> dict[str, Any]:
     """A failed call halts its chain, so that the next run ends where an unbroken one would."""
-    if (reply := session.reply(call)) is None:
+    reply = session.reply(call)
+    if reply is None:
         raise _Broken(session.why_missing(call))
-    if why := session.log(call).why_unfinished(call):
+    why = session.log(call).why_unfinished(call)
+    if why:
         raise _Broken(f"{name}: {why}")
     return reply

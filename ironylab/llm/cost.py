@@ -55,7 +55,8 @@ def estimate(calls: list[Call], models: Mapping[str, Model], folder: Path) -> pd
     """For each model: its calls, those that the log cannot answer, and their tokens and cost."""
     rows = []
     for rater, model in models.items():
-        tariff, log = Tariff(model), ResponseLog(folder, model.model)
+        tariff = Tariff(model)
+        log = ResponseLog(folder, model.model)
         own = {call.key: call for call in calls if call.rater == rater}
         to_make = [call for call in own.values() if log.lacks(call)]
         read = sum(provider.count_tokens(call.request["messages"]) for call in to_make)
@@ -89,12 +90,14 @@ class Budget:
     """A ceiling on one run's spending. A call starts only if its worst case fits under it."""
 
     def __init__(self, dollars: float, models: Mapping[str, Model]) -> None:
-        self.limit, self.spent = dollars, 0.0
+        self.limit = dollars
+        self.spent = 0.0
         self.held: list[float] = []
         self.tariffs = {rater: Tariff(model) for rater, model in models.items()}
         self.unbounded: set[str] = set()  # raters whose server has ignored a limit on the reply
         self._turn = threading.Condition()
-        if unknown := [rater for rater, tariff in self.tariffs.items() if not tariff.price]:
+        unknown = [rater for rater, tariff in self.tariffs.items() if not tariff.price]
+        if unknown:
             raise StudyError(
                 f"No price is known for {unknown[0]} with these settings, so --max-cost cannot be "
                 "kept; give dollars for a million tokens in and out, as in -p price 2.5,10."
@@ -106,7 +109,8 @@ class Budget:
     @contextmanager
     def paying_for(self, rater: str, request: Request) -> Iterator[dict[str, Any]]:
         """Hold a call's worst case while it is in flight. Put its usage into what is yielded."""
-        tariff, usage = self.tariffs[rater], dict[str, Any]()
+        tariff = self.tariffs[rater]
+        usage: dict[str, Any] = {}
         worst = tariff.worst_case(request)
         self._hold(rater, worst)
         paid = 0.0

@@ -53,7 +53,9 @@ class Writer:
     """One reply in the making."""
 
     def __init__(self, tokenizer: Any, engine: Engine, memory: Memory, temperature: float) -> None:
-        self.tokenizer, self.engine, self.memory = tokenizer, engine, memory
+        self.tokenizer = tokenizer
+        self.engine = engine
+        self.memory = memory
         self.temperature = temperature
         # A chat model may end its turn with another token than the tokenizer's end of text.
         own = engine.model.generation_config.eos_token_id
@@ -64,7 +66,9 @@ class Writer:
 
     def free_text(self, prompt: str, most: int, top: int = 0) -> tuple[str, list[dict], bool]:
         """Text, each token's scores in OpenAI's layout, and whether the model itself stopped."""
-        context, tokens, steps = self.encode(prompt), list[int](), []
+        context = self.encode(prompt)
+        tokens: list[int] = []
+        steps = []
         while len(tokens) < most:
             scores = self._scores(context + tokens)[-1]
             token = self._choose(scores)

@@ -43,11 +43,14 @@ def diagnose(error: Exception, request: Request) -> Failure:
     for cause in _causes(error):
         if isinstance(cause, StudyError):
             raise cause from None
-    model, words = request["model"], describe(error, request)
+    model = request["model"]
+    words = describe(error, request)
     if model.startswith(LOCAL):
         raise StudyError(f"The local model {model} failed: {words}.")
-    status, (message, codes) = _status(error), _words(error)
-    said, quoted = f"{message} {codes}".lower(), f'The provider said: "{words}".'
+    status = _status(error)
+    message, codes = _words(error)
+    said = f"{message} {codes}".lower()
+    quoted = f'The provider said: "{words}".'
     if status in (400, 403, 422, 451) and re.search(FILTERED, said):
         return Failure.FILTERED
     if status == 402 or (status < 500 and re.search(NO_CREDIT, said)):

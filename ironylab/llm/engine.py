@@ -155,7 +155,8 @@ class Engine:
     @torch.inference_mode()
     def _can_share(self) -> bool:
         """Whether this architecture gives the same scores our way. If not, it is run plainly."""
-        own_attention, probe = self.model.config._attn_implementation, list(range(10, 18))
+        own_attention = self.model.config._attn_implementation
+        probe = list(range(10, 18))
         expected = self._plain(probe, 1)
         transformers.AttentionInterface.register("ironylab", _attend)
         try:
@@ -175,11 +176,13 @@ def _attend(
     layer: Any, query: Any, key: Any, value: Any, _mask: Any, jobs: list[_Job], **options: Any
 ) -> tuple[torch.Tensor, None]:
     """Causal attention within each conversation, in the form that transformers asks for."""
-    sizes, window = [len(job.tokens) - job.start for job in jobs], options.get("sliding_window")
+    sizes = [len(job.tokens) - job.start for job in jobs]
+    window = options.get("sliding_window")
     pieces = zip(jobs, query.split(sizes, 2), torch.cat([key, value]).split(sizes, 2), strict=True)
     outputs = []
     for job, asking, new in pieces:
-        held, mask = job.memory.write(layer, job.start, new), None
+        held = job.memory.write(layer, job.start, new)
+        mask = None
         if asking.shape[2] > 1 or window:
             mask = torch.ones(asking.shape[2], held.shape[2], dtype=torch.bool).tril(job.start)
             mask = mask.triu(job.start - window + 1) if window else mask

@@ -22,7 +22,8 @@ def load(
     name: str, kind: str, what: str, dtype: str = "float32", **options: Any
 ) -> tuple[Any, Any]:
     """A tokenizer, and the model of transformers' class `kind`: in 32-bit floats by default."""
-    transformers, (source, revision) = import_transformers(), _source(name)
+    transformers = import_transformers()
+    source, revision = _source(name)
 
     def from_files(offline: bool) -> tuple[Any, Any]:
         where = {"revision": revision, "local_files_only": offline}

@@ -50,7 +50,8 @@ class LocalProvider(litellm.CustomLLM):
         litellm_params: dict[str, Any],
         **_: Any,
     ) -> Any:
-        if unknown := set(optional_params) - SETTINGS:
+        unknown = set(optional_params) - SETTINGS
+        if unknown:
             raise StudyError(f"Local models do not take the setting {sorted(unknown)[0]}.")
         files = (litellm_params.get("metadata") or {}).get("files", "")
         tokenizer, engine, version = load(model, files)
@@ -81,7 +82,8 @@ def _choice(
     writer: Writer, prompt: str, options: dict[str, Any], thinking: bool
 ) -> tuple[dict[str, Any], int]:
     """A reply, and its length in tokens."""
-    extra, most = {}, options.get("max_tokens", THINKING_TOKENS if thinking else 256)
+    extra = {}
+    most = options.get("max_tokens", THINKING_TOKENS if thinking else 256)
     if "response_format" in options:
         # reason_first is how many tokens of free text may come before the forced object.
         most = most if thinking else options.get("reason_first", 0)

@@ -52,12 +52,16 @@ class Found(NamedTuple):
 def objects(text: str, keys: Collection[str] | None) -> list[Found]:
     """The objects that hold one of the keys (None: any key), less those inside such an object."""
     loose = re.sub("|".join(_PYTHON), lambda word: _PYTHON[word[0]], text)
-    plain, found, place = loose.translate(_ASCII), list[Found](), 0
+    plain = loose.translate(_ASCII)
+    found: list[Found] = []
+    place = 0
     for opening in _OPENING.finditer(plain):
-        if (start := opening.start()) < place:
+        start = opening.start()
+        if start < place:
             continue
         lead = text[place:start]
-        if decoded := _decode(text, start, loose, plain):
+        decoded = _decode(text, start, loose, plain)
+        if decoded:
             value, place = decoded
             found += _outermost(value, lead, place, keys)
             continue
@@ -119,7 +123,8 @@ def choose(found: list[Found], text: str, keys: Collection[str] | None) -> Field
     stated = [_stated(each.fields, keys) for each in rivals]
     most = max(map(len, stated))
     whole = [n for n, said in enumerate(stated) if 2 * len(said) > most or not most]
-    if faults := [rivals[n].fault for n in whole if rivals[n].fault]:
+    faults = [rivals[n].fault for n in whole if rivals[n].fault]
+    if faults:
         return faults[0]
     agreed: dict[str, Any] = {}
     for n in whole:

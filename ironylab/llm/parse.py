@@ -110,10 +110,12 @@ def read_verdict(reply: dict[str, Any], key: str) -> Reading:
 
 def _answer(reply: dict[str, Any], keys: list[str] | None) -> Fields | str:
     """The fields of the answer, or the reason why there is none."""
-    choice, (text, problem) = first_choice(reply), read_prose(reply)
+    choice = first_choice(reply)
+    text, problem = read_prose(reply)
     at_limit = choice.get("finish_reason") == "length"
     if reply.get("ends_in_answer") and not at_limit:  # see ResponseLog
-        text, problem = "{" + _said(choice)[0].rpartition("{")[2], ""
+        text = "{" + _said(choice)[0].rpartition("{")[2]
+        problem = ""
     if problem:
         return problem
     if not text:
@@ -163,8 +165,10 @@ def scored_tokens(reply: dict[str, Any]) -> tuple[list[dict[str, Any]], list[dic
     """The tokens that came with log-probabilities: those of the reasoning, and of the answer."""
     choice = first_choice(reply)
     steps = _steps(choice.get("logprobs") or {})
-    spelled, reasoning = "".join(step["token"] for step in steps), _said(choice)[1]
-    if (start := _answer_start(spelled)) is None:
+    spelled = "".join(step["token"] for step in steps)
+    reasoning = _said(choice)[1]
+    start = _answer_start(spelled)
+    if start is None:
         return steps, []
     if not start and _word(reasoning) not in YES | NO and reasoning in spelled:
         start = spelled.index(reasoning) + len(reasoning)  # the server took the tags out
@@ -185,7 +189,8 @@ def _steps(scores: dict[str, Any]) -> list[dict[str, Any]]:
 
 def read_yes_no(reply: dict[str, Any]) -> Reading:
     """P(yes) / (P(yes) + P(no)) at the first word after any reasoning."""
-    (text, problem), (thought, steps) = read_prose(reply), scored_tokens(reply)
+    text, problem = read_prose(reply)
+    thought, steps = scored_tokens(reply)
     reasoning = _said(first_choice(reply))[1]
     if problem and (problem != CUT_OFF or reasoning or not steps):
         return Reading(None, problem)

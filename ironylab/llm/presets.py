@@ -32,7 +32,8 @@ def _read(project: Path) -> dict[str, Preset]:
 def _presets() -> dict[str, Preset]:
     """The project's, with the sets and dates that the package has gained since it was copied."""
     own, shipped = _read(ROOT), _read(ORIGINAL)
-    sets, dates = {p.set for p in own.values()}, {p.model: p.retired for p in shipped.values()}
+    sets = {p.set for p in own.values()}
+    dates = {p.model: p.retired for p in shipped.values()}
     for preset in own.values():
         preset.retired = preset.retired or dates.get(preset.model)
     return own | {name: p for name, p in shipped.items() if p.set not in sets and name not in own}
@@ -40,12 +41,14 @@ def _presets() -> dict[str, Preset]:
 
 def resolve(names: list[str], own: Mapping[str, Model] = {}) -> dict[str, Model]:
     """Each model under its name as a rater. A set, such as `paper`, stands for its members."""
-    presets, wanted = _presets(), list[str]()
+    presets = _presets()
+    wanted: list[str] = []
     for name in names:
         members = [member for member, preset in presets.items() if preset.set == name]
         # Someone's own `current` may be older than ours.
         wanted += members if members and (name == "paper" or name not in own) else [name]
-    wanted, known = list(dict.fromkeys(wanted)), {**presets, **own}
+    wanted = list(dict.fromkeys(wanted))
+    known = {**presets, **own}
     # A local model goes by the last part of its path, unless two would then share a name.
     short = [Path(name).name if name.startswith(LOCAL) else name for name in wanted]
     models = {}

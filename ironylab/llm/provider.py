@@ -71,7 +71,8 @@ def check_keys(requests: list[Request]) -> None:
     """Name every key that is missing, before any call is made."""
     missing: dict[str, list[str]] = {}
     for request in requests:
-        model, provider = request["model"], provider_of(request["model"])
+        model = request["model"]
+        provider = provider_of(model)
         if provider == "local" or (provider == "openai" and "api_base" in request):
             continue
         found = _litellm().validate_environment(model)
@@ -113,7 +114,8 @@ def at_its_tier(price: Price | None, model: str, settings: Request) -> Price | N
     tiers = {asked.get("service_tier"), asked.get("speed")} - USUAL_TIERS
     if not price or not any(price) or not tiers:
         return price
-    entry, scaled = _listed(model), []
+    entry = _listed(model)
+    scaled = []
     for side, dollars in zip(["input", "output"], price, strict=True):
         usual = f"{side}_cost_per_token"
         for tier in tiers:
@@ -135,7 +137,8 @@ def fit(request: Request, room: bool = False, limited: bool = False) -> Request:
     If `limited`, the reply's length has a limit, whether or not the provider needs one.
     Answers are filed under the planned request, so these limits can change and lose none.
     """
-    provider, sent = provider_of(request["model"]), dict(request)
+    provider = provider_of(request["model"])
+    sent = dict(request)
     if provider == "local":
         return sent
     if provider in TOP_LOGPROBS and "top_logprobs" in sent:

@@ -97,7 +97,8 @@ def ask(
                     raise
                 batch.waiting.clear()
                 stopped.setdefault(batch.rater, why)
-    if budget and (over := [str(why) for why in stopped.values() if isinstance(why, OverBudget)]):
+    over = [str(why) for why in stopped.values() if isinstance(why, OverBudget)]
+    if budget and over:
         raise budget.stopped(over)
     gone = {rater: str(why) for rater, why in stopped.items()}
     if gone and not any(batch.answered for batch in batches):
@@ -129,8 +130,12 @@ class _Batch:
         budget: Budget | None,
         reasons: bool,
     ) -> None:
-        self.log, self.patience, self.budget = log, patience, budget
-        self.model, self.mode, self.rater = calls[0].request["model"], calls[0].mode, calls[0].rater
+        self.log = log
+        self.patience = patience
+        self.budget = budget
+        self.model = calls[0].request["model"]
+        self.mode = calls[0].mode
+        self.rater = calls[0].rater
         self.local = self.model.startswith(LOCAL)
         self.calls = {call.key: call for call in calls}  # two items may be one request
         self.waiting = list(filter(log.lacks, self.calls.values()))
@@ -183,7 +188,9 @@ class _Batch:
             raise
 
     def _try_until_answered(self, call: Call) -> None:
-        attempt, wait, room = 0, 0.0, self.needs_room
+        attempt = 0
+        wait = 0.0
+        room = self.needs_room
         while not self.stop.wait(max(wait, self.resume_at - time.monotonic())):
             request = self._fitted(call, room)
             try:
@@ -272,4 +279,5 @@ class _Batch:
             usage=reply.get("usage"),
             reply=reply,
         )
-        self.answered, self.failures_in_a_row = True, 0
+        self.answered = True
+        self.failures_in_a_row = 0

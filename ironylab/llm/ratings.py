@@ -17,8 +17,11 @@ def read_ratings(design: Study, chains: list[Chain], session: Session) -> pd.Dat
     """One row for each task of each chain's last call. This reads the logs and calls nothing."""
     rows = []
     for chain in chains:
-        call, temperature, version = chain.answer, "", ""
-        if (entry := chain.entry(session)) is None:
+        call = chain.answer
+        temperature = ""
+        version = ""
+        entry = chain.entry(session)
+        if entry is None:
             readings = [Reading(None, chain.why_missing(session))] * len(call.tasks)
         else:
             temperature = "refused" if entry["dropped"] else f"{entry['request']['temperature']:g}"

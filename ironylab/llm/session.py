@@ -167,7 +167,8 @@ def open_session(
             spec.settings = query.live_settings(spec.model, api_base, spec.settings)
             usual = provider.at_its_tier(spec.price, spec.model, spec.settings)
             spec.price = (price[0], price[1]) if price else usual
-        if retired := retirement_note(models):
+        retired = retirement_note(models)
+        if retired:
             note(retired)
     return Session(
         models,

@@ -44,11 +44,13 @@ class Strategy(_Part):
 
     @model_validator(mode="after")
     def _slots_can_be_filled(self) -> Self:
-        known, quoted = {"story_text"}, set[str]()
+        known = {"story_text"}
+        quoted: set[str] = set()
 
         def check(prompt: str, place: str, *also: str) -> None:
             slots = set(SLOT.findall(prompt))
-            if unknown := slots - known - set(also):
+            unknown = slots - known - set(also)
+            if unknown:
                 raise ValueError(f"{place} has {{{min(unknown)}}}, which nothing before it fills")
             quoted.update(slots - set(also))
 
@@ -63,7 +65,8 @@ class Strategy(_Part):
             check(step.evaluate, f"step {step.name}", step.name)
             known.add(step.name)
         check(self.answer.prompt, "the answer")
-        if unused := [step.name for step in self.steps if step.name not in quoted]:
+        unused = [step.name for step in self.steps if step.name not in quoted]
+        if unused:
             raise ValueError(f"no later prompt has {{{unused[0]}}}, so that step would be wasted")
         return self
 
@@ -93,7 +96,8 @@ def load_strategies(names: list[str]) -> dict[str, Strategy]:
 
 
 def _read(file: Path) -> Strategy:
-    if not isinstance(fields := read_yaml(file), dict):
+    fields = read_yaml(file)
+    if not isinstance(fields, dict):
         raise StudyError(
             f"{file.name} is not a strategy: it needs a label, and steps or an answer."
         )

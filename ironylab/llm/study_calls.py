@@ -156,7 +156,8 @@ def _plan(
 def _report_troubles(answers: pd.DataFrame, session: Session) -> None:
     """The session has said which calls failed; here is what went wrong with the others."""
     reasons = answers.loc[answers["rating"].isna(), "missing_reason"]
-    if unread := (~reasons.isin([FAILED, NOT_ASKED])).sum():
+    unread = (~reasons.isin([FAILED, NOT_ASKED])).sum()
+    if unread:
         note(f"{count(unread, 'rating')} could not be read from the replies; see missing_reason.")
     different = answers.groupby(["rater", "panel", "task"], sort=False)["rating"].nunique()
     constant = different[different == 1].reset_index()

@@ -60,7 +60,9 @@ def kernel_for(dtype: torch.dtype) -> Kernel:
 class _Linear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
-        self.kernel, self.bias, self.blocks = kernel_for(layer.weight.dtype), layer.bias, []
+        self.kernel = kernel_for(layer.weight.dtype)
+        self.bias = layer.bias
+        self.blocks = []
         for rows in layer.weight.detach().split(self.kernel.block // layer.in_features):
             self.blocks.append(self.kernel.pack(rows))
             _give_back(rows)
@@ -96,6 +98,7 @@ def _give_back(packed: torch.Tensor) -> None:
     That is the pages of the file that the weights are mapped from, and the freed widened copy.
     """
     if platform.libc_ver()[0] == "glibc":
-        libc, start = ctypes.CDLL(None), packed.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE
+        libc = ctypes.CDLL(None)
+        start = packed.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE
         libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(packed.nbytes), MADV_PAGEOUT)
         libc.malloc_trim(0)

@@ -233,7 +233,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
         if slot not in text:
             raise StudyError(f"{file.name} has no {slot}; put that where the {what} should go.")
     session = session if session.named else replace(session, folder=RECORDED / "indirect")
-    forced, asked = forced_json(list("abcd"), LOW, HIGH), []
+    forced = forced_json(list("abcd"), LOW, HIGH)
+    asked = []
     for rater, spec in session.models.items():
         for (item, kind), rows in items.groupby(SCENARIO, sort=False):
             options = "\n".join(sorted(rows["letter"] + ") " + rows["interpretation_text"]))
@@ -257,7 +258,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
 
 
 def _mapped_back(call: Call, rows: pd.DataFrame, session: Session) -> pd.DataFrame:
-    readings, version = [Reading(None, session.why_missing(call))] * len(rows), ""
+    readings = [Reading(None, session.why_missing(call))] * len(rows)
+    version = ""
     entry = session.entry(call)
     if entry:
         readings = read_json(entry["reply"], list(rows["letter"]), LOW, HIGH)

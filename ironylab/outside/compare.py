@@ -78,7 +78,8 @@ def detection_gap(
             return {name: measure._replace(least_se=0) for name, measure in found.items()}
         return found
 
-    names, tests = pd.Index(["d_prime", "criterion"], name="measure"), []
+    names = pd.Index(["d_prime", "criterion"], name="measure")
+    tests = []
     if detection.status_of(first) == detection.status_of(second) == "ok":
         a, b = measures(first), measures(second)
         tests = [gap(a[name], b[name]) for name in names]

@@ -71,7 +71,8 @@ def shuffled_batches(
 ) -> list[np.ndarray]:
     """Batches of texts of about one length, since padding costs as much as words do."""
     lengths = np.array([len(tokens) for tokens in tokenizer(list(texts))["input_ids"]])
-    rng, order = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    order = []
     for _ in range(epochs):
         batches = _batches(lengths + rng.uniform(0, 4, len(texts)))
         order += [batches[number] for number in rng.permutation(len(batches))]

@@ -94,7 +94,8 @@ def probe(ratings: pd.DataFrame, design: Study, threshold: float = 0.5) -> pd.Da
                     test = gap(measure, direct)
                     row |= {"change": test["difference"], "p": test["p"]}
                 table.append(row)
-    whole, ends = pd.DataFrame(table, columns=COLUMNS), ["ci_low", "ci_high"]
+    whole = pd.DataFrame(table, columns=COLUMNS)
+    ends = ["ci_low", "ci_high"]
     shares = whole["measure"] == "said_yes"
     whole.loc[shares, ends] = whole.loc[shares, ends].clip(0, 1)
     strategies = load_strategies(list(whole["strategy"]))

@@ -74,7 +74,8 @@ def calibrate(design: Study, kind: str, task: str) -> Calibration:
     def misfit(x: np.ndarray) -> np.ndarray:
         means, slope, shifts = unpack(x)
         ratings, yes = expected(means, slope, points)
-        rating, baseline = ratings.mean(axis=0), names.index(design.baseline)
+        rating = ratings.mean(axis=0)
+        baseline = names.index(design.baseline)
         gaps = [(rating[printed_at] - printed_means) / RATE_SLACK]
         for side, printed_rates in sides:
             if side.any():

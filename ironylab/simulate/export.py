@@ -50,7 +50,8 @@ def simulate_export(design: Study, lists: pd.DataFrame, seed: int, n: int = 300)
 
 
 def _people(faults: np.ndarray, facts: pd.Series, rng: np.random.Generator) -> pd.DataFrame:
-    n, again = len(faults), faults == "duplicate"
+    n = len(faults)
+    again = faults == "duplicate"
     account = np.arange(n)
     account[again] = rng.choice(np.flatnonzero(faults == "none"), again.sum(), replace=False)
     arrival = rng.random(n)
@@ -77,7 +78,8 @@ def _people(faults: np.ndarray, facts: pd.Series, rng: np.random.Generator) -> p
 def _careless(
     answers: pd.DataFrame, faults: np.ndarray, design: Study, rng: np.random.Generator
 ) -> pd.DataFrame:
-    rater, scale = answers["rater"].to_numpy(), (design.scale.low, design.scale.high + 1)
+    rater = answers["rater"].to_numpy()
+    scale = (design.scale.low, design.scale.high + 1)
     fault = faults[rater]
     guessing = np.isin(fault, ["too_fast", "inattentive"])
     rating = np.where(guessing, rng.integers(*scale, len(answers)), answers["rating"])

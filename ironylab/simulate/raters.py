@@ -29,7 +29,8 @@ def draw(
 def _rate_all_tasks(
     design: Study, kind: str, trials: pd.DataFrame, rng: np.random.Generator
 ) -> pd.DataFrame:
-    variance, tables = assumptions()["variance"][kind], []
+    variance = assumptions()["variance"][kind]
+    tables = []
     for task in design.tasks:
         fit = calibrate(design, kind, task)
         groups = fit.means.index[trials["number"] % len(fit.means)]

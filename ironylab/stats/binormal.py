@@ -50,7 +50,9 @@ def _likelihood(at: np.ndarray, counts: np.ndarray) -> float:
 
 def _steps(at: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """One step of Fisher scoring from `at`, for each replicate."""
-    z, sd, k = _cuts(at), np.exp(at[-1]), len(at) - 2
+    z = _cuts(at)
+    sd = np.exp(at[-1])
+    k = len(at) - 2
     # How each cut point, and so each category's share, moves with each parameter.
     noise = np.column_stack([np.eye(k), np.zeros((k, 2))])
     signal = np.column_stack([np.eye(k) / sd, np.full(k, -1 / sd), -z[1]])

@@ -198,10 +198,13 @@ def _noise(own: Jackknife, moves: np.ndarray) -> np.ndarray:
 
     It is the interaction's mean square in the table of stories by raters, whose gaps are zeros.
     """
-    stories, raters, k = len(own.stories), own.n_raters, moves.shape[1]
+    stories = len(own.stories)
+    raters = own.n_raters
+    k = moves.shape[1]
     by_story = _sums(own.story_read[:, None], moves, np.arange(k), k)
     by_rater = _sums(own.reader[:, None], moves, np.arange(k), k)
-    total, size = moves.sum(axis=0), stories * raters
+    total = moves.sum(axis=0)
+    size = stories * raters
     squares = moves.T @ moves + np.outer(total, total) / size
     squares -= by_story.T @ by_story / raters + by_rater.T @ by_rater / stories
     mean_square = squares / ((stories - 1) * (raters - 1))

@@ -170,7 +170,8 @@ class _AsInR:
         self.ranef_var = spread.filter(~left_out).with_columns(
             conf_low=no_interval, conf_high=no_interval
         )
-        self.ranef, self.fixef = ranef(self.r_model, condVar=False), coef(self.r_model)
+        self.ranef = ranef(self.r_model, condVar=False)
+        self.fixef = coef(self.r_model)
         if isinstance(self.ranef, list):
             groups = _call("group_names", self)
             self.ranef = dict(zip(groups, self.ranef, strict=True))

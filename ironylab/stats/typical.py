@@ -51,14 +51,16 @@ def _correlation(
 
     Newton's method, since the slope has a closed form and there are thousands of replicates.
     """
-    rho, yes = np.full_like(products, start), ndtr(z)
+    rho = np.full_like(products, start)
+    yes = ndtr(z)
     for _ in range(20):
         both_yes = yes - 2 * owens_t(z, np.sqrt((1 - rho) / (1 + rho)))
         density = np.exp(-(z**2) / (1 + rho)) / (2 * np.pi * np.sqrt(1 - rho**2))
         expected = (pairs * (both_yes - yes**2)).sum(axis=1, keepdims=True)
         slope = (pairs * density).sum(axis=1, keepdims=True) + TINY
         # With no pair of answers by one rater, nothing is corrected.
-        before, rho = rho, np.clip(rho + (products - expected - TINY) / slope, 0, HIGHEST)
+        before = rho
+        rho = np.clip(rho + (products - expected - TINY) / slope, 0, HIGHEST)
         if not (abs(rho - before) > 1e-4).any():  # the next step would be near its square
             break
     return rho
