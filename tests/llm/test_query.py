@@ -402,8 +402,9 @@ def test_a_local_models_forced_answer_outranks_its_drafts_and_is_never_asked_aga
     draft = json.dumps(dict.fromkeys(KEYS, 0.5))
     log = ResponseLog(tmp_path, "local/m")
     for repeat, reply in enumerate([f'{draft} or {{"p_irony": 0.\n\n{ANSWER}', ""]):
-        log.append(request_key(request, repeat), repeat, request, reply=completion(reply))
-        assert not log.lacks(SimpleNamespace(request=request, repeat=repeat, tasks=()))
+        key = request_key(request, repeat)
+        log.append(key, repeat, request, reply=completion(reply))
+        assert not log.lacks(SimpleNamespace(key=key, tasks=()))
     reply = ResponseLog(tmp_path, "local/m").answers[request_key(request, 0)]["reply"]
     assert [each.rating for each in read_json(reply, KEYS)] == VALUES
 
