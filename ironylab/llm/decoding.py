@@ -52,29 +52,23 @@ def _has_system_role(template: Callable[[list[dict[str, str]]], str]) -> bool:
 class Writer:
     """One reply in the making."""
 
-    def __init__(
-        self,
-        tokenizer: Any,
-        engine: Engine,
-        memory: Memory,
-        temperature: float,
-        thinking: bool = False,
-    ) -> None:
-        self.tokenizer, self.engine, self.memory = tokenizer, engine, memory
-        self.temperature, self.thinking = temperature, thinking
+    def __init__(self, tokenizer: Any, engine: Engine, memory: Memory, temperature: float) -> None:
+        self.tokenizer = tokenizer
+        self.engine = engine
+        self.memory = memory
+        self.temperature = temperature
         # A chat model may end its turn with another token than the tokenizer's end of text.
         own = engine.model.generation_config.eos_token_id
         self.stops = {tokenizer.eos_token_id, *(own if isinstance(own, list) else [own])}
-
-    def render(self, messages: list[dict[str, str]]) -> str:
-        return render(self.tokenizer, messages, self.thinking)
 
     def encode(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=not self.tokenizer.chat_template)
 
     def free_text(self, prompt: str, most: int, top: int = 0) -> tuple[str, list[dict], bool]:
         """Text, each token's scores in OpenAI's layout, and whether the model itself stopped."""
-        context, tokens, steps = self.encode(prompt), list[int](), []
+        context = self.encode(prompt)
+        tokens: list[int] = []
+        steps = []
         while len(tokens) < most:
             scores = self._scores(context + tokens)[-1]
             token = self._choose(scores)

@@ -39,11 +39,6 @@ def _field(part: dict[str, Any], name: str) -> Any:
     return part.get(name) or (part.get("provider_specific_fields") or {}).get(name)
 
 
-def _was_refused(choice: dict[str, Any]) -> bool:
-    refusal = _field(choice.get("message") or {}, "refusal")
-    return bool(refusal) or choice.get("finish_reason") == "content_filter"
-
-
 def breakdown(reply: dict[str, Any]) -> Any:
     """The provider's error, if one came inside the reply. litellm reports these as `stop`."""
     choice = first_choice(reply)
@@ -70,11 +65,14 @@ def _answer_start(text: str) -> int | None:
 
 def read_prose(reply: dict[str, Any]) -> tuple[str, str]:
     """A reply's text without its private reasoning; or no text, and the reason."""
-    if _was_refused(choice := first_choice(reply)):
+    choice = first_choice(reply)
+    refusal = _field(choice.get("message") or {}, "refusal")
+    if refusal or choice.get("finish_reason") == "content_filter":
         return "", "refused"
     if breakdown(reply):
         return "", BROKE_DOWN
-    start = _answer_start(content := _said(choice)[0])
+    content, _ = _said(choice)
+    start = _answer_start(content)
     text = "" if start is None else content[start:].strip()
     stopped_short = start is None or (not text and choice.get("finish_reason") == "length")
     return text, CUT_OFF if stopped_short else ""
@@ -92,12 +90,10 @@ def read_json(
     # One value far off the scale may be a slip, and two are another scale. Even beside one,
     # a probability of 1 may be 1%.
     off = len({k for k, v in answer if k in wanted and _off_scale(v, low, high)})
-    return [
-        Reading(None, "on another scale")
-        if each.rating is not None and (off > 1 or (off and each.rating == high == 1))
-        else each
-        for each in readings
-    ]
+    for n, (rating, _) in enumerate(readings):
+        if rating is not None and (off > 1 or (off and rating == high == 1)):
+            readings[n] = Reading(None, "on another scale")
+    return readings
 
 
 def read_verdict(reply: dict[str, Any], key: str) -> Reading:
@@ -114,10 +110,12 @@ def read_verdict(reply: dict[str, Any], key: str) -> Reading:
 
 def _answer(reply: dict[str, Any], keys: list[str] | None) -> Fields | str:
     """The fields of the answer, or the reason why there is none."""
-    choice, (text, problem) = first_choice(reply), read_prose(reply)
+    choice = first_choice(reply)
+    text, problem = read_prose(reply)
     at_limit = choice.get("finish_reason") == "length"
     if reply.get("ends_in_answer") and not at_limit:  # see ResponseLog
-        text, problem = "{" + _said(choice)[0].rpartition("{")[2], ""
+        text = "{" + _said(choice)[0].rpartition("{")[2]
+        problem = ""
     if problem:
         return problem
     if not text:
@@ -167,8 +165,10 @@ def scored_tokens(reply: dict[str, Any]) -> tuple[list[dict[str, Any]], list[dic
     """The tokens that came with log-probabilities: those of the reasoning, and of the answer."""
     choice = first_choice(reply)
     steps = _steps(choice.get("logprobs") or {})
-    spelled, reasoning = "".join(step["token"] for step in steps), _said(choice)[1]
-    if (start := _answer_start(spelled)) is None:
+    spelled = "".join(step["token"] for step in steps)
+    reasoning = _said(choice)[1]
+    start = _answer_start(spelled)
+    if start is None:
         return steps, []
     if not start and _word(reasoning) not in YES | NO and reasoning in spelled:
         start = spelled.index(reasoning) + len(reasoning)  # the server took the tags out
@@ -189,7 +189,8 @@ def _steps(scores: dict[str, Any]) -> list[dict[str, Any]]:
 
 def read_yes_no(reply: dict[str, Any]) -> Reading:
     """P(yes) / (P(yes) + P(no)) at the first word after any reasoning."""
-    (text, problem), (thought, steps) = read_prose(reply), scored_tokens(reply)
+    text, problem = read_prose(reply)
+    thought, steps = scored_tokens(reply)
     reasoning = _said(first_choice(reply))[1]
     if problem and (problem != CUT_OFF or reasoning or not steps):
         return Reading(None, problem)
@@ -245,5 +246,6 @@ def why_unfinished(reply: dict[str, Any], logprobs: bool = False, prose: bool = 
         if reason == NEITHER and first_choice(reply).get("finish_reason") == "length":
             reason = CUT_OFF
     else:
-        reason = answer if isinstance(answer := _answer(reply, None), str) else ""
+        answer = _answer(reply, None)
+        reason = answer if isinstance(answer, str) else ""
     return reason if reason in (EMPTY, CUT_OFF, BROKE_DOWN, NO_SCORES) else ""

@@ -18,7 +18,6 @@ from ironylab.files.project import RECORDED, ROOT, locate
 from ironylab.files.tables import read_table
 from ironylab.files.text import read_text
 from ironylab.llm.chains import Chain, follow
-from ironylab.llm.log import request_key
 from ironylab.llm.parse import Reading, read_json, read_verdict
 from ironylab.llm.prompts import (
     LOCAL,
@@ -181,14 +180,15 @@ def _wording(prompt: str, strategy: Strategy, tweets: str) -> str:
 
 
 def _verdict(chain: Chain, session: Session, wordings: dict[str, str]) -> dict[str, Any]:
-    call, reply = chain.answer, chain.reply(session)
+    call = chain.answer
+    reply = (chain.entry(session) or {}).get("reply", {})
     found = read_verdict(reply, "ironic") if reply else Reading(None, chain.why_missing(session))
     tokens_in, tokens_out = chain.tokens(session)
     return {
         "dataset": call.condition,
         "item": call.story,
         "rater": call.rater,
-        "model_version": (reply or {}).get("model", ""),
+        "model_version": reply.get("model", ""),
         "strategy": chain.strategy.name,
         "wording": wordings[chain.strategy.name],
         "prediction": found.rating,
@@ -233,7 +233,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
         if slot not in text:
             raise StudyError(f"{file.name} has no {slot}; put that where the {what} should go.")
     session = session if session.named else replace(session, folder=RECORDED / "indirect")
-    forced, asked = forced_json(list("abcd"), LOW, HIGH), []
+    forced = forced_json(list("abcd"), LOW, HIGH)
+    asked = []
     for rater, spec in session.models.items():
         for (item, kind), rows in items.groupby(SCENARIO, sort=False):
             options = "\n".join(sorted(rows["letter"] + ") " + rows["interpretation_text"]))
@@ -257,7 +258,8 @@ def rate_scenarios(session: Session, items: pd.DataFrame, prompt: str | Path = "
 
 
 def _mapped_back(call: Call, rows: pd.DataFrame, session: Session) -> pd.DataFrame:
-    readings, version = [Reading(None, session.why_missing(call))] * len(rows), ""
+    readings = [Reading(None, session.why_missing(call))] * len(rows)
+    version = ""
     entry = session.entry(call)
     if entry:
         readings = read_json(entry["reply"], list(rows["letter"]), LOW, HIGH)
@@ -269,7 +271,7 @@ def _mapped_back(call: Call, rows: pd.DataFrame, session: Session) -> pd.DataFra
         rating=np.array([reading.rating for reading in readings], float),
         missing_reason=[reading.missing_reason for reading in readings],
         model_version=version,
-        request=request_key(call.request, call.repeat),
+        request=call.key,
     )
 
 

@@ -29,7 +29,7 @@ def fine_tune(
     seed: int,
 ) -> np.ndarray:
     """Train all of an encoder and a new head, and give P(label 1) for `unseen`."""
-    hub.require()
+    hub.import_transformers()
     import torch
 
     torch.manual_seed(seed)
@@ -71,7 +71,8 @@ def shuffled_batches(
 ) -> list[np.ndarray]:
     """Batches of texts of about one length, since padding costs as much as words do."""
     lengths = np.array([len(tokens) for tokens in tokenizer(list(texts))["input_ids"]])
-    rng, order = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    order = []
     for _ in range(epochs):
         batches = _batches(lengths + rng.uniform(0, 4, len(texts)))
         order += [batches[number] for number in rng.permutation(len(batches))]

@@ -170,7 +170,8 @@ class _AsInR:
         self.ranef_var = spread.filter(~left_out).with_columns(
             conf_low=no_interval, conf_high=no_interval
         )
-        self.ranef, self.fixef = ranef(self.r_model, condVar=False), coef(self.r_model)
+        self.ranef = ranef(self.r_model, condVar=False)
+        self.fixef = coef(self.r_model)
         if isinstance(self.ranef, list):
             groups = _call("group_names", self)
             self.ranef = dict(zip(groups, self.ranef, strict=True))
@@ -319,7 +320,7 @@ def coefficients(model: Any) -> pd.DataFrame:
     return table[COLUMNS]
 
 
-def failed(terms: list[str], status: str) -> pd.DataFrame:
+def failed(status: str, terms: Sequence[str] = ("intercept",)) -> pd.DataFrame:
     """The rows of a fit that could not be made."""
     return pd.DataFrame({"term": terms, "status": status, "detail": ""}).reindex(columns=COLUMNS)
 
