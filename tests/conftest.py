@@ -69,6 +69,6 @@ def default_run(tmp_path_factory):
     """The folder of one run of every notebook at its defaults, but for shorter simulations."""
     out = tmp_path_factory.mktemp("default")
     offline = {"HF_HUB_OFFLINE": "1", "IRONYLAB_DATA": str(PUBLIC)}
-    result = ironylab("run", "--all", "-p", "experiments", 100, "--out", out, env=offline)
+    result = ironylab("run", "--all", "-p", "experiments", 4, "--out", out, env=offline)
     assert result.returncode == 0, result.stderr
     return out

@@ -79,7 +79,7 @@ def test_a_column_that_splits_people_gets_a_note(study):
     "options, sentence",
     [
         ({"group_by": "years"}, "may be 12 groups"),
-        ({"keep": ["rating"]}, "column rating of its own"),
+        ({"keep": ["rating"]}, "'rating' has a meaning of its own"),
     ],
 )
 def test_a_column_that_cannot_group_or_be_kept_is_refused(study, options, sentence):

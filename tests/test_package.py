@@ -57,7 +57,7 @@ def test_a_notebook_uses_only_documented_names(file):
     code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
     used = set()
     for name, local in imports(code):
-        parts = re.findall(rf"(?<![\w.]){local}\.(\w+)", code) if name in MODULES else []
+        parts = re.findall(rf"(?<![\w./]){local}\.(\w+)", code) if name in MODULES else []
         used |= {f"{name}.{part}" for part in parts} if name in MODULES else {name}
     assert used and used - set(PUBLIC) == set() and "globals()" not in code
 

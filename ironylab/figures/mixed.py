@@ -41,7 +41,8 @@ def plot_coefficients(
     task : str, optional
         By default the judgement.
     fits : DataFrame, optional
-        The table of `condition_models`, which saves fitting again.
+        The table of `condition_models`, which saves fitting again. Only the fits of panels in
+        `ratings` are drawn.
     figsize, palette, title, fig
         The size in inches, the colours, the title, and where to draw, as in `plot_accuracy`.
     **options
@@ -55,26 +56,28 @@ def plot_coefficients(
     Examples
     --------
     >>> fits = il.load_table(results, "mixed_models")
-    >>> len(il.plot_coefficients(ratings, study, "intent", fits=fits).axes)
+    >>> simulated = ratings.query("source == 'simulated'")
+    >>> len(il.plot_coefficients(simulated, study, "intent", fits=fits).axes)
     2
     """
     asked = options.pop("tasks", None) or [study.judgement]
     task = task or as_list(asked)[0]
     if fits is None:
         fits = condition_models(ratings, study, tasks=task, **options)
-    rows = _effects(fits[fits["task"] == task], study)
-    if rows.empty:
-        note(f"The figure of effects on {task} is skipped: no fit without a caveat has estimates.")
-        return None
-    order = [name for name in study.conditions if name in set(rows["condition"])]
     # A fit may be of one real model by its name, or of a whole panel.
     # The main ones come first, so that they look as in the other figures.
     named = split_models(ratings, study)
     panels = pd.concat([main_models(named, study), named, checked(ratings, study)])
+    fits = fits[(fits["task"] == task) & fits["panel"].isin(panels["panel"])]
+    rows = _effects(fits, study)
+    if rows.empty:
+        note(f"The figure of effects on {task} is skipped: no fit without a caveat has estimates.")
+        return None
+    order = [name for name in study.conditions if name in set(rows["condition"])]
     series = looks(panels, palette) | {UNTESTED: GREY_STAR}
     rows["series"] = rows["whom"].where(rows["is_tested"], UNTESTED)
     parts = rows.groupby("heading", sort=False)
-    fitted = fits.loc[(fits["task"] == task) & (fits["analysis"] != "own"), "panel"].unique()
+    fitted = fits.loc[fits["analysis"] != "own", "panel"].unique()
     absent = [panel for panel in fitted if panel not in {*rows["panel"], *rows["whom"]}]
     left_out = [f"No sound estimate for {listing(absent)}"] if absent else []
     with Frame(figsize, title, fig) as frame:

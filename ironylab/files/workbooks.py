@@ -69,7 +69,7 @@ def sheets(path: Path, data: bytes) -> dict[str, list[list[str]]]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         found = {}
         for name in (s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet):
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             refuse_many_cells(path, *(last + 1 for last in sheet.end or (0, 0)))
             rows = sheet.to_python(skip_empty_area=False)
             found[name] = [[c if isinstance(c, str) else _text(c) for c in row] for row in rows]

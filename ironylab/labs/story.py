@@ -6,12 +6,11 @@ from ironylab.labs import data, steps
 from ironylab.labs.display import page, say
 from ironylab.stories import versions_table
 from ironylab.stories.build import assemble
-from ironylab.stories.stimuli import Parts
 
 
 def variants(*written: Any) -> dict[str, str]:
     """The text of each condition whose parts have all been written."""
-    parts = Parts({"new_line": "\n"}, "Your story")
+    parts = {"new_line": "\n"}
     for group in (group for group in written if isinstance(group, dict)):
         for name, text in group.items():
             if isinstance(text, str) and text.strip():

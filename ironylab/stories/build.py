@@ -42,7 +42,7 @@ def _mid_sentence(text: str, parts: Parts) -> str:
     return text if textdiff.TOKEN.findall(text)[0] in inner else text[0].lower() + text[1:]
 
 
-def assemble(parts: Parts, recipe: list[str], space: str) -> str:
+def assemble(parts: dict[str, str], recipe: list[str], space: str) -> str:
     if not recipe:
         raise StudyError("Every condition needs a recipe, unless the stories are finished texts.")
     return space.join(parts[name] for name in recipe).replace(f"{space}\n{space}", "\n")

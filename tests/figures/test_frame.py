@@ -37,6 +37,7 @@ def main(ratings):
 def draw(name, ratings, design, **options):
     if name == "plot_coefficients":
         options["fits"] = il.load_table(ROOT, "mixed_models")
+        ratings = ratings.query("source == 'simulated'")  # as notebook 05 draws them: apart
     return getattr(il, name)(ratings, design, **options)
 
 
