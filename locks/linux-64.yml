@@ -138,6 +138,7 @@ dependencies:
 - kiwisolver=1.5.1=py312h9be0db6_3
 - krb5=1.22.2=hbc21106_2
 - lark=1.3.1=pyhd8ed1ab_0
+- lazy-loader=0.6=pyhd8ed1ab_0
 - lcms2=2.19.1=h9073bf1_3
 - ld_impl_linux-64=2.46.1=default_hbd61a6d_103
 - lerc=4.2.0=hdb68285_0
@@ -442,13 +443,18 @@ dependencies:
 - zlib=1.3.2=h25fd6f3_3
 - zstd=1.5.7=hb78ec9c_7
 - pip:
+  - SQLAlchemy==2.1.10
+  - Sphinx==9.1.1
+  - accessible-pygments==0.0.5
+  - alabaster==1.0.0
   - annotated-doc==0.0.7
-  - annotated-types==0.8.0
-  - boto3==1.45.9
-  - botocore==1.45.9
+  - annotated-types==0.9.0
+  - boto3==1.45.11
+  - botocore==1.45.11
   - cachetools==7.3.6
   - certifi==2026.10.19.post1
   - chardet==7.8.0
+  - docutils==0.22.4
   - execnet==2.1.2
   - fastuuid==0.14.0
   - great-tables==1.3.0
@@ -456,39 +462,55 @@ dependencies:
   - hf-xet==1.8.2
   - httpcore2==2.18.4
   - httpx2==2.18.4
-  - huggingface_hub==2.8.0
+  - huggingface_hub==2.9.0
+  - imagesize==2.0.2
   - importlib_metadata==8.9.0
   - jiter==0.21.0
   - jmespath==1.1.0
+  - jupyter-cache==1.0.1
   - kernels==0.19.3
   - krippendorff==0.9.0
-  - litellm==1.114.2
+  - litellm==1.114.3
   - markdown-it-py==4.4.0
+  - mdit-py-plugins==0.8.0
   - mdurl==0.1.2
   - multimark==0.4.0
+  - myst-nb==1.4.0
+  - myst-parser==5.2.1
   - nokap==0.1.0
-  - openai==3.76.1
+  - numpydoc==1.11.0
+  - openai==3.77.0
   - playwright==1.66.1
   - pooch==1.9.0
   - pydantic-settings==2.16.4
   - pydantic==2.14.4
   - pydantic_core==2.50.5
+  - pydata-sphinx-theme==0.26.0
   - pymer4==0.9.2
   - pyreadstat==1.3.9
   - pytest-xdist==3.9.0
-  - python-calamine==0.11.0
+  - python-calamine==0.12.0
   - python-dotenv==1.2.5
-  - regex==2026.12.28
+  - regex==2026.12.32
   - rich==15.0.0
+  - roman-numerals==4.1.0
   - s3transfer==0.19.5
   - safetensors==0.8.0
   - shellingham==1.5.4
+  - snowballstemmer==3.2.1
+  - sphinxcontrib-applehelp==2.0.0
+  - sphinxcontrib-devhelp==2.0.0
+  - sphinxcontrib-htmlhelp==2.1.0
+  - sphinxcontrib-jsmath==2.0.0
+  - sphinxcontrib-qthelp==2.0.0
+  - sphinxcontrib-serializinghtml==2.0.0
+  - tabulate==0.10.0
   - tiktoken==0.14.0
   - tokenizers==0.23.3
   - transformers==5.27.1
   - truststore==0.10.5
-  - typer==0.30.1
-  - types-PyYAML==6.0.12.20261226
+  - typer==0.34.0
+  - types-PyYAML==6.0.12.20261230
   - types-psutil==7.2.2.20261223
   - typing-inspection==0.4.5
   - vaderSentiment==3.3.2
