@@ -159,8 +159,8 @@ def _report_troubles(answers: pd.DataFrame, session: Session) -> None:
     unread = (~reasons.isin([FAILED, NOT_ASKED])).sum()
     if unread:
         note(f"{count(unread, 'rating')} could not be read from the replies; see missing_reason.")
-    different = answers.groupby(["rater", "panel", "task"], sort=False)["rating"].nunique()
-    constant = different[different == 1].reset_index()
+    given = answers.groupby(["rater", "panel", "task"], sort=False)["rating"]
+    constant = given.agg(["nunique", "count"]).query("nunique == 1 and count > 1").reset_index()
     for (rater, panel), rows in constant.groupby(["rater", "panel"]):
         tasks = listing(rows["task"])
         note(f"{rater} is constant in {panel}: it gives every story the same {tasks} rating.")
