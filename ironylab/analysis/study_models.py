@@ -214,6 +214,8 @@ def _study_fits(
             frame = replace(model.frame, labels=model.frame.labels | _panel_labels(subset, study))
             table = frame.restore(mixed.coefficients(model))
             main = Fit(frame, model.family or "linear", table, model)
+            if main.status.startswith("separation"):  # its estimates are arbitrary
+                main = Fit(frame, main.family, mixed.failed("separation"))
         else:
             main = _default_fit(default_response(subset.rows, study), terms, subset, study)
         yield _labelled(main, subset, study)

@@ -13,7 +13,8 @@ from ironylab.files.project import ROOT
 
 SHORTENED = {"ceiling", "power", "power_curve", "sample_sizes", "false_positives"}
 COMMITTED = {path.stem for path in (ROOT / "data/derived").glob("*.csv")}
-TABLES = sorted(name for name in COMMITTED - SHORTENED if "export" not in name)
+# software.csv holds this machine's versions.
+TABLES = sorted(name for name in COMMITTED - SHORTENED - {"software"} if "export" not in name)
 FROM_PUBLIC_DATA = ("kao", "csc", "trott", "outside", "rescored", "hashtag", "mcnemar")
 FROM_PUBLIC_DATA += ("benchmark", "baseline")
 FITTED = ["mixed_models", "anova", "variances", "contrasts", "kao_mixed_model", "validation_model"]
