@@ -165,3 +165,14 @@ def test_a_declared_choice_is_an_answer_whatever_it_looks_like(load, read, choic
     study = load(yaml.safe_dump(design_with()) + about)
     ratings = read(study, PEOPLE.assign(region=by_person(*choices.split())), group_by="region")
     assert ratings["group"].unique().tolist() == choices.split()
+
+
+@pytest.mark.parametrize("said, meant", [("simulated", "simulated"), ("a poster", "collected")])
+def test_a_file_in_its_own_layout_can_say_that_it_is_simulated(load, read, tmp_path, said, meant):
+    codebook = tmp_path / "columns.csv"
+    codebook.write_text(
+        "column,role,story,condition,task\nwho,participant,,,\nscore,rating,{text},{version},irony"
+    )
+    own = PEOPLE.query("task == 'irony'").drop(columns="task")
+    own = own.set_axis(["who", "text", "version", "score"], axis=1).assign(source=said)
+    assert set(read(load(design_with()), own, codebook=codebook)["source"]) == {meant}

@@ -111,8 +111,8 @@ def make_source(path: Path, cells: pd.DataFrame, format: str, layout: str = "wid
     """A source with the roles that its column names make plain."""
     source = Source(path, cells, format=format, layout=layout)
     for role, aliases in FACTS.items():
-        # In a survey, a column called "language" or "source" is more likely to be a question.
-        if layout == "long" or role not in ("language", "source", "preview", "consented"):
+        # In a survey, a column called "language" is more likely to be a question.
+        if layout == "long" or role not in ("language", "preview", "consented"):
             source.assign(role, role, *aliases.split())
     if layout == "trials" and source.roles.get("seconds") == source.find("duration"):
         source.roles.pop("seconds", None)  # that of a trial, not of the sitting
