@@ -10,6 +10,7 @@ from scipy import stats
 
 from ironylab import stories
 from ironylab.errors import DryRun
+from ironylab.files.project import ROOT
 from ironylab.stories.stimuli import CONFIRMATION
 
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
@@ -71,6 +72,34 @@ def test_granites_first_stories_agree_with_scipy(run):
     below = stats.ttest_1samp(shifts["irony"], 0.1, alternative="less").pvalue
     above = stats.ttest_1samp(shifts["irony"], -0.1, alternative="greater").pvalue
     assert row["p_equivalence"] == pytest.approx(max(below, above))
+
+
+def test_what_the_readme_and_the_notebook_say_of_granite_is_in_its_answers(run):
+    ours = "model == 'Granite 3.3 8B' and stories == 'new'"
+    tested = run["tested"].query(ours).set_index("prompt")
+    assert tested["status"].to_dict() == {
+        "standard": "decoupled",
+        "separate": "intent does not clearly rise",
+        "irony_last": "inconclusive",
+        "reworded": "inconclusive",
+    }
+    assert round(tested.loc["reworded", "delta_task"] / tested.loc["standard", "delta_task"]) == 3
+
+    readme = (ROOT / "README.md").read_text()
+    means = run["rated"].query(ours).groupby(["prompt", "condition"]).mean()
+    intent = means.loc["standard", "intent"]
+    assert f"from {intent['grade_3']:.2f} to {intent['explicit_lie']:.2f}" in readme
+    assert (means.xs("explicit_lie", level="condition")["irony"] > 0.8).all()
+
+    repair = run["repair"].query(ours).set_index(["prompt", "judgement"])
+    assert set(repair.query("gain_low > 0").index.unique("prompt")) == {"irony_last", "reworded"}
+    right = repair["accuracy"].map("{:.0%}".format)
+    composed, own = right["standard", "composed"], right["standard", "own rating"]
+    assert f"{composed} of the time, against {own}" in readme
+    assert f"reached {right['reworded', 'composed']}" in readme
+    assert set(run["explained"].query("panel == 'Granite 3.3 8B (new stories)'")["winner"]) == {
+        "conflict"
+    }
 
 
 def test_a_tighter_bound_leaves_decoupling_inconclusive(run, monkeypatch):
