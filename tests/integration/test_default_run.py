@@ -16,7 +16,7 @@ COMMITTED = {path.stem for path in (ROOT / "data/derived").glob("*.csv")}
 # software.csv holds this machine's versions.
 TABLES = sorted(name for name in COMMITTED - SHORTENED - {"software"} if "export" not in name)
 FROM_PUBLIC_DATA = ("kao", "csc", "trott", "outside", "rescored", "hashtag", "mcnemar")
-FROM_PUBLIC_DATA += ("benchmark", "baseline")
+FROM_PUBLIC_DATA += ("benchmark", "baseline", "repeated_rows")
 FITTED = ["mixed_models", "anova", "variances", "contrasts", "kao_mixed_model", "validation_model"]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 

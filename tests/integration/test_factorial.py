@@ -70,7 +70,8 @@ def test_the_report_is_about_what_the_study_has(results, folder):
     page = (results / "report.html").read_text()
     first = page[: page.index("<nav>")]
     assert "The effect of ground depended on outcome" in first and "by ground and outcome" in first
-    assert "<tbody></tbody>" not in page and derived(results, "model_ratings").empty
+    assert "<tbody></tbody>" not in page
+    assert not (results / "data/derived/model_ratings.csv").exists()
     assert len(read_export([folder / "answers.jsonl"], DESIGN, []).set_aside) == 0
 
 
