@@ -40,7 +40,7 @@ local({
   # The optimisers to try, in order. As the second stage of a Laplace fit, nloptwrap can stop
   # where it starts.
   optimisers <- function(family, nAGQ) {
-    if (family == "linear") first <- list(nloptwrap = over_variances(1e-4))
+    if (family == "linear") first <- list(nloptwrap = over_variances(1e-6))
     else if (nAGQ == 0) first <- list(nloptwrap = over_variances(4e-3))
     else first <- list()
     c(first, bobyqa = "bobyqa", Nelder_Mead = "Nelder_Mead")
