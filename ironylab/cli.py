@@ -4,13 +4,12 @@ import argparse
 import io
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ironylab.errors import DryRun, Note, OverBudget, StudyError
+from ironylab.errors import DryRun, OverBudget, StudyError, show_notes_with
 from ironylab.files.project import HOME
 from ironylab.run.options import OPTIONS
 
@@ -257,23 +256,6 @@ def lab(out: Path, progress: Path | None = None, **options: Any) -> None:
     print(*(describe_progress(progress) if progress else write_handout(out, **options)), sep="\n")
 
 
-@contextmanager
-def _plain_notes() -> Iterator[None]:
-    """Print each of the library's notes once, as a line, and other warnings as usual."""
-    said, usual = set[str](), warnings.showwarning
-
-    def show(message: Warning | str, *details: Any) -> None:
-        if not isinstance(message, Note):
-            usual(message, *details)
-        elif str(message) not in said:
-            said.add(str(message))
-            print(f"note: {message}", flush=True)
-
-    with warnings.catch_warnings(action="always", category=Note):
-        warnings.showwarning = show  # type: ignore[assignment]
-        yield
-
-
 def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected, Windows has no way to write d′
@@ -281,7 +263,8 @@ def main(argv: list[str] | None = None) -> int:
     arguments = vars(build_parser().parse_args(argv))
     action = arguments.pop("action")
     try:
-        with _plain_notes():
+        with warnings.catch_warnings():
+            show_notes_with(lambda note: print(f"note: {note}", flush=True))
             # A run hands the encoding on to its notebooks; the others read the files themselves.
             if action is not run and (encoding := arguments.pop("encoding", None)):
                 from ironylab.files.text import use_encoding

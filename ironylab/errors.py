@@ -1,8 +1,9 @@
 """The exceptions and notes that users are meant to see."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -22,6 +23,22 @@ class Note(UserWarning):
 
 def note(text: str, **facts: float) -> None:
     warnings.warn(Note(text, **facts), skip_file_prefixes=(str(Path(__file__).parent),))
+
+
+def show_notes_with(show: Callable[[Note], None]) -> None:
+    """From now on, hand each different note to `show`, once. Other warnings appear as usual."""
+    shown = set()
+    usual = warnings.showwarning
+
+    def route(message: Warning | str, *details: Any) -> None:
+        if not isinstance(message, Note):
+            usual(message, *details)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            show(message)
+
+    warnings.simplefilter("always", Note)
+    warnings.showwarning = route  # type: ignore[assignment]
 
 
 class StudyError(Exception):

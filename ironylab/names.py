@@ -8,7 +8,8 @@ OUR_COLUMNS = {
     "the readers add such a column": "participant entry value low high rule text_fingerprint",
 }
 # Only real models' ratings have these, so a study of people alone may have such a factor.
-HOW_ASKED = ["mode", "strategy", "prompt", "temperature", "model_version"]
+CHOSEN = ["mode", "strategy", "prompt", "temperature"]  # by whoever asks; each makes a panel
+HOW_ASKED = [*CHOSEN, "model_version"]
 # What the exclusion rules see of a submission, beside its facts. A factor may have such a name.
 FOR_RULES = """account place answered answered_in_all share_same share_right withdrew screened_out
     rejected"""

@@ -13,7 +13,7 @@ import pandas as pd
 from ironylab.errors import StudyError, note
 from ironylab.files.project import HOME
 from ironylab.files.tables import read_table
-from ironylab.names import HOW_ASKED
+from ironylab.names import CHOSEN, HOW_ASKED
 from ironylab.prose import count, listing
 from ironylab.study import Study
 
@@ -123,7 +123,7 @@ def _with_unmixed_panels(rows: pd.DataFrame) -> pd.DataFrame:
         names = {name: group_name(name) for name in rows["group"].dropna().unique()}
         rows["group"] = rows["group"].astype(object).map(names).fillna("").astype(str)
         traits.append("group")
-    given = rows.filter(["panel", *traits, "mode", "strategy", "prompt", "temperature"])
+    given = rows.filter(["panel", *traits, *CHOSEN])
     panels = given.drop_duplicates().reset_index(drop=True)
     if "panel" not in rows:
         whole = pd.Series([panel_name(**row) for row in panels[traits].to_dict("records")])
@@ -141,7 +141,7 @@ def _with_unmixed_panels(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _ways_of_asking(rows: pd.DataFrame) -> pd.DataFrame:
     """How models were asked, in words, where that is known."""
-    ways = rows.reindex(columns=["mode", "strategy", "prompt", "temperature"]).astype(object)
+    ways = rows.reindex(columns=CHOSEN).astype(object)
     temperature = pd.to_numeric(ways["temperature"], errors="coerce")
     ways["temperature"] = temperature.map("temperature {:g}".format, na_action="ignore")
     return ways.loc[_real_models(rows).index].replace("", None)

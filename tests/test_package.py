@@ -15,7 +15,7 @@ import pytest
 import ironylab as il
 from ironylab.files.project import PACKAGE, ROOT
 
-LAYERS = ["errors prose files", "stats", "names study ratings", "stories published"]
+LAYERS = ["errors arguments prose files", "stats", "names study ratings", "stories published"]
 LAYERS += ["survey readers llm simulate", "analysis", "figures", "report"]
 LAYERS += ["audit outside labs", "run cli"]
 LEVEL = {place: n for n, layer in enumerate(LAYERS) for place in layer.split()}

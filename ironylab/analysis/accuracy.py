@@ -9,8 +9,9 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from ironylab.analysis.odds import odds_ratio
-from ironylab.analysis.trials import Midpoint, are_people, as_list, trials
+from ironylab.analysis.trials import Midpoint, are_people, trials
 from ironylab.analysis.verdicts import comparisons
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError, note
 from ironylab.ratings import AGAINST, each_model, each_panel, pairs
 from ironylab.stats.jackknife import TINY, Jackknife, Test, summarise

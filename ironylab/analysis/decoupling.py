@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ironylab.analysis.trials import Midpoint, are_people, as_list, never_vary, trials
+from ironylab.analysis.trials import Midpoint, are_people, never_vary, trials
 from ironylab.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, comparisons
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError, note
 from ironylab.ratings import ABOUT, comparison, each_model, each_panel, references
 from ironylab.stats.formulas import squeezed_logit

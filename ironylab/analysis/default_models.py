@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from ironylab.analysis.mixed import model_trials
-from ironylab.analysis.trials import Midpoint, as_list
+from ironylab.analysis.trials import Midpoint
+from ironylab.arguments import as_list
 from ironylab.errors import Skipped, StudyError, note
 from ironylab.prose import listing
 from ironylab.ratings import AGAINST, checked, each_panel, pairs

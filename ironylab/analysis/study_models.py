@@ -32,7 +32,8 @@ from ironylab.analysis.mixed import (
     sum_coded,
 )
 from ironylab.analysis.model_frame import ModelFrame, model_frame
-from ironylab.analysis.trials import Midpoint, as_list
+from ironylab.analysis.trials import Midpoint
+from ironylab.arguments import as_list
 from ironylab.errors import Skipped, StudyError, note
 from ironylab.prose import listing
 from ironylab.ratings import AGAINST, checked

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError
 from ironylab.ratings import ITEM, checked, is_signal
 from ironylab.study import Study
@@ -14,11 +15,6 @@ type Midpoint = Literal["half", "no", "yes", "drop"]
 
 TRIAL = ["panel", "rater", *ITEM]
 AT_THRESHOLD = {"half": 0.5, "no": 0.0, "yes": 1.0, "drop": np.nan}
-
-
-def as_list(names: str | Sequence[str]) -> list[str]:
-    """An argument that may be one name or several."""
-    return [names] if isinstance(names, str) else list(names)
 
 
 def says_yes(rating: Any, threshold: float = 0.5, midpoint: Midpoint = "half") -> np.ndarray:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 
 from ironylab.analysis.decoupling import decoupling_test, vectors
-from ironylab.analysis.trials import as_list
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError, note
 from ironylab.figures import arrows
 from ironylab.figures.frame import Frame, Look, Size, Target

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ironylab.analysis.study_models import condition_models
-from ironylab.analysis.trials import as_list
+from ironylab.arguments import as_list
 from ironylab.errors import note
 from ironylab.figures.frame import Frame, Size, Target
 from ironylab.figures.marks import GUIDE, INTERVALS, Palette, estimates, looks, placed

@@ -3,7 +3,6 @@
 import pandas as pd
 
 VERDICTS = ["supported", "contradicted", "undecided", "untestable"]
-HALFWAY = 0.5  # between a flat arrow's κ and a diagonal one's
 
 
 def verdicts(table: pd.DataFrame, measure: str, below: float) -> pd.Series:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError
 from ironylab.files.project import LOCAL as LOCAL
 from ironylab.files.project import ROOT, locate
@@ -90,11 +91,6 @@ def read_prompts(design: Study, modes: list[Mode], language: str, own: str = "")
     return {prompt.mode: prompt.text for prompt in prompts}
 
 
-def as_names(given: str | Sequence[str]) -> list[str]:
-    """Papermill hands over a single file or model as a string, and none as an empty one."""
-    return [str(given)] if given and isinstance(given, str | Path) else list(given)
-
-
 def mode_of(file: str | Path) -> Mode:
     return "logprobs" if QUESTION in read_text(locate(file)) else "json"
 
@@ -123,7 +119,7 @@ def load_prompts(
     >>> [prompt.name for prompt in llm.load_prompts(study, ["json", "logprobs"], "en", own)]
     ['separate', 'standard']
     """
-    own = as_names(own)
+    own = as_list(own)
     for name in own:
         if mode_of(name) not in modes:
             raise StudyError(

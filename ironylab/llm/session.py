@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ironylab.arguments import as_list
 from ironylab.errors import DryRun, StudyError, note
 from ironylab.files.jsonl import Entry
 from ironylab.files.project import RECORDED, ROOT
 from ironylab.llm import cost, provider, query
 from ironylab.llm.log import ResponseLog
 from ironylab.llm.presets import Preset, resolve, retirement_note
-from ironylab.llm.prompts import Call, as_names
+from ironylab.llm.prompts import Call
 from ironylab.prose import count, listing
 from ironylab.study import Model
 
@@ -159,7 +160,7 @@ def open_session(
     """
     if len(price) not in (0, 2):
         raise StudyError("price is two numbers: dollars for a million tokens in, and out.")
-    names = as_names(model)
+    names = as_list(model)
     defaults = {"temperature": float(temperature)}
     models = with_settings(resolve(names or list(recorded or ()), presets), defaults, settings)
     if names:

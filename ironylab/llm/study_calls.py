@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError, note
 from ironylab.llm.chains import follow
 from ironylab.llm.presets import resolve
-from ironylab.llm.prompts import Call, as_names, load_prompts, mode_of, plan_calls
+from ironylab.llm.prompts import Call, load_prompts, mode_of, plan_calls
 from ironylab.llm.ratings import read_ratings
 from ironylab.llm.session import FAILED, NOT_ASKED, Session, open_session, with_settings
 from ironylab.llm.strategies import DIRECT, Strategy, load_strategies
@@ -83,7 +84,7 @@ def rate_stories(
         asked = [Recording.model_validate(how | {"model": name}) for name in names]
     else:
         asked = recordings(study, strategy) if session.models else []
-    return _ask(study, session, _plan(study, items, session, asked, as_names(prompt), repeats))
+    return _ask(study, session, _plan(study, items, session, asked, as_list(prompt), repeats))
 
 
 def recordings(study: Study, strategy: Sequence[str] = ()) -> list[Recording]:
@@ -160,7 +161,8 @@ def _report_troubles(answers: pd.DataFrame, session: Session) -> None:
     if unread:
         note(f"{count(unread, 'rating')} could not be read from the replies; see missing_reason.")
     given = answers.groupby(["rater", "panel", "task"], sort=False)["rating"]
-    constant = given.agg(["nunique", "count"]).query("nunique == 1 and count > 1").reset_index()
+    spread = given.agg(distinct="nunique", ratings="count").reset_index()
+    constant = spread.query("distinct == 1 and ratings > 1")
     for (rater, panel), rows in constant.groupby(["rater", "panel"]):
         tasks = listing(rows["task"])
         note(f"{rater} is constant in {panel}: it gives every story the same {tasks} rating.")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError
 from ironylab.files.project import locate
 from ironylab.readers import covariates, extract, facts, mapping, prolific, remarks
@@ -16,10 +17,6 @@ from ironylab.study import Study
 from ironylab.survey.questionnaire import TEXT_ID, WORDING
 
 type Paths = str | Path | Sequence[str | Path]
-
-
-def listed[T: str | Path](one_or_more: T | Sequence[T]) -> list[T]:
-    return [one_or_more] if isinstance(one_or_more, str | Path) else list(one_or_more)
 
 
 def read_export(
@@ -39,8 +36,8 @@ def read_export(
     in `keep` joins `people` if it has one value a person, and else `answers`. Models keep their
     names, and may answer with probabilities.
     """
-    files, others = gather(listed(paths))
-    given = [locate(path).resolve() for path in listed(paths)]
+    files, others = gather(as_list(paths))
+    given = [locate(path).resolve() for path in as_list(paths)]
     opened, empty = mapping.open_tables(files, given, locate(codebook) if codebook else None)
     kept = covariates.plain_names(keep, design)
     tables = []

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ironylab.arguments import as_list
 from ironylab.errors import StudyError, note
 from ironylab.files.text import use_encoding
 from ironylab.prose import listing, plain
@@ -14,7 +15,7 @@ from ironylab.ratings import RATING_COLUMNS, with_levels, with_panels
 from ironylab.readers import exclusions, remarks
 from ironylab.readers.covariates import groups_of
 from ironylab.readers.editions import refuse_mixed_wordings, refuse_other_texts
-from ironylab.readers.exports import Paths, listed, read_export
+from ironylab.readers.exports import Paths, read_export
 from ironylab.readers.submissions import Export
 from ironylab.stories.build import build_texts
 from ironylab.study import Study
@@ -90,7 +91,7 @@ def read_people(
             files,
             study,
             build_texts(study, language=language),
-            keep=[group_by, *listed(keep)],
+            keep=[group_by, *as_list(keep)],
             codebook=codebook,
             language=language,
             same_people=same_people,
@@ -150,7 +151,7 @@ def read_submissions(
     >>> export.people["answered"].tolist()
     [6, 6, 6, 6, 6, 6]
     """
-    kept = [name for name in listed(keep) if name and plain(name) != "language"]
+    kept = [name for name in as_list(keep) if name and plain(name) != "language"]
     if not files:
         if kept:
             raise StudyError(
@@ -205,7 +206,7 @@ def to_ratings(
             "study.yml. For a quick trial, set min_seconds to 0 (-p min_seconds 0)."
         )
     people = people[~people["rule"].isin(exclusions.NOT_PARTICIPANTS)].astype({"rule": str})
-    extra = list(dict.fromkeys(plain(name) for name in listed(keep) if plain(name) != "language"))
+    extra = list(dict.fromkeys(plain(name) for name in as_list(keep) if plain(name) != "language"))
     group_by = group_by or ("group" if "group" in extra else "")
     groups = groups_of(people, answers, group_by)
     if groups is not None:

@@ -1,16 +1,13 @@
 """Show text, tables and figures in a notebook, marked for the runner and the report."""
 
 import base64
-import warnings
 from typing import Any
 
 import pandas as pd
 from IPython.display import display
 
-from ironylab.errors import Note
+from ironylab.errors import Note, show_notes_with
 from ironylab.prose import escape
-
-_plain_warning = warnings.showwarning
 
 
 def mark(content: dict[str, Any], role: str = "", **details: Any) -> None:
@@ -35,14 +32,8 @@ def picture(png: bytes, description: str) -> dict[str, str]:
 
 def show_notes() -> None:
     """From now on, show each of the library's notes once, as the notebook's own."""
-    shown = set()
 
-    def show(message: Warning | str, *details: Any) -> None:
-        if not isinstance(message, Note):
-            _plain_warning(message, *details)
-        elif (text := str(message)) not in shown:
-            shown.add(text)
-            mark(sentences(text, lead="> **Note.** "), "note", text=text, **message.facts)
+    def show(note: Note) -> None:
+        mark(sentences(str(note), lead="> **Note.** "), "note", text=str(note), **note.facts)
 
-    warnings.simplefilter("always", Note)
-    warnings.showwarning = show  # type: ignore[assignment]
+    show_notes_with(show)

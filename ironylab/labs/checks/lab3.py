@@ -7,6 +7,7 @@ import pandas as pd
 import seaborn as sns
 from scipy.special import expit, logit
 
+from ironylab.analysis.decoupling import HALFWAY
 from ironylab.labs import claims, data
 from ironylab.labs.assumptions import BASELINE
 from ironylab.labs.checks.hints import Check, Hint, behaves, choices, near, plotted
@@ -97,7 +98,7 @@ def claim_of_bias(bias: pd.DataFrame, verdict_on_bias: Any) -> str:
 
 
 def claim_of_decoupling(decoupling: pd.DataFrame, verdict_on_kappa: Any) -> str:
-    return _verdict("verdict_on_kappa", verdict_on_kappa, decoupling, "kappa", claims.HALFWAY)
+    return _verdict("verdict_on_kappa", verdict_on_kappa, decoupling, "kappa", HALFWAY)
 
 
 def own_lines(ends: pd.DataFrame, lie_plot: Any) -> str:
