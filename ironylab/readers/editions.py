@@ -86,9 +86,9 @@ def refuse_mixed_wordings(export: Export, kept: Sequence[str]) -> None:
     for names in by_language.values():
         if len(names) > 1:
             raise StudyError(
-                f"These people had different wordings ({listing(sorted(names))}): the ends of a "
-                "scale or the `about` questions changed, so the same answer may mean different "
+                f"These people may have had different wordings ({listing(sorted(names))}). If the "
+                "ends of a scale or the `about` questions changed, the same answer means different "
                 f"things. Give --group-by {WORDING} to keep them apart, or --keep {WORDING} to "
-                "pool them (in Python, group_by= or keep=). The questionnaire's folder has the "
-                "old wording in earlier/."
+                "pool them (in Python, group_by= or keep=). A questionnaire's folder has any old "
+                "wording in earlier/."
             )

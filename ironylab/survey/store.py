@@ -98,11 +98,8 @@ def read_sittings(path: Path) -> dict[str, Sitting]:
 def wording_of_each(sittings: dict[str, Sitting]) -> dict[str, str]:
     """The wording that each person saw, or several joined by "+" if it changed while they sat.
 
-    An older questionnaire has no name for its wording until that is changed. So where a log has
-    answers with a name and without, they had different wordings.
+    An older questionnaire has no name for its wording until that is changed.
     """
-    if not any(any(sitting.wordings) for sitting in sittings.values()):
-        return dict.fromkeys(sittings, "")
     named = {}
     for who, sitting in sittings.items():
         names = [name or f"{sitting.language}-unrecorded" for name in sitting.wordings]

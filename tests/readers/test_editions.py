@@ -104,6 +104,22 @@ def test_changed_ends_or_choices_are_pooled_only_if_asked(released, change, tmp_
     assert il.read_people(log, design, keep=[WORDING])["panel"].nunique() == 1
 
 
+@pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
+def test_a_released_log_is_not_pooled_unasked_with_a_reworded_one(tmp_path):
+    folder = Path(shutil.copytree(RELEASED.with_name("survey-3b3882c"), tmp_path / "survey"))
+    study, logs = folder / "study.yml", [folder / "answers.jsonl", tmp_path / "answers.jsonl"]
+    swapped = study.read_text().replace("Very rude, Very polite", "Very polite, Very rude")
+    study.write_text(swapped + "exclusions: {min_seconds: 0}\n")
+    write_surveys(tmp_path / "new", {"study": study})
+    take_part(logs[1], read_questionnaire(tmp_path / "new"), "c")
+
+    design = il.load_study(study)
+    with pytest.raises(StudyError, match=r"different wordings .*en-unrecorded"):
+        il.read_people(logs, design)
+    assert il.read_people(logs, design, group_by=WORDING)["panel"].nunique() == 2
+    assert il.read_people(logs, design, keep=[WORDING])["panel"].nunique() == 1
+
+
 def test_a_survey_tools_exports_are_compared_within_a_language(first, tmp_path):
     shutil.copy(first / "survey" / "codebook.csv", tmp_path)
     design = il.load_study(edition=1)
