@@ -196,8 +196,6 @@ def init(folder: Path) -> None:
 
 
 def run(steps: list[str], all: bool, force: bool, p: Any = (), **options: Any) -> None:
-    # With JupyterLab installed, nbformat would spend 1.5 s on a grammar of addresses it never uses.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from ironylab.run import runner
 
     jobs = options.pop("jobs", None)
@@ -260,6 +258,8 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # redirected, Windows has no way to write d′
             stream.reconfigure(encoding="utf-8")
+    # With JupyterLab installed, nbformat would spend 1.5 s on a grammar of addresses it never uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     arguments = vars(build_parser().parse_args(argv))
     action = arguments.pop("action")
     try:

@@ -8,7 +8,7 @@ from scipy.special import ndtri, stdtrit
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from ironylab.analysis.odds import odds_ratio
+from ironylab.analysis.odds import Scored, odds_ratio
 from ironylab.analysis.trials import Midpoint, are_people, trials
 from ironylab.analysis.verdicts import comparisons
 from ironylab.arguments import as_list
@@ -132,9 +132,9 @@ def accuracy_test(
     found = []
     for about, reference_rows, panel in pairs(scored, reference):
         for task, rows in panel.groupby("task", sort=False):
-            theirs = reference_rows[reference_rows["task"] == task]
-            levels = [("pooled", "all", rows)]
-            levels += [("model", who["rater"], own) for who, own in each_model(rows)]
+            theirs = Scored(reference_rows[reference_rows["task"] == task])
+            levels = [("pooled", "all", Scored(rows))]
+            levels += [("model", who["rater"], Scored(own)) for who, own in each_model(rows)]
             for (level, rater, own), clusters in product(levels, ["rater", "story", "both"]):
                 described = about | {"task": task, "level": level, "rater": rater}
                 found.append(described | odds_ratio(own, theirs, clusters))

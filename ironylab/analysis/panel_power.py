@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 from ironylab.analysis.decoupling import couplings, shifts, why_no_kappa
 from ironylab.analysis.detection import measures
 from ironylab.analysis.experiments import Panel, repeat, with_rate
-from ironylab.analysis.odds import odds_ratio
+from ironylab.analysis.odds import Scored, odds_ratio
 from ironylab.analysis.trials import says_yes
 from ironylab.errors import StudyError, note
 from ironylab.simulate.calibration import assumptions, calibrate, expected
@@ -212,18 +212,19 @@ def gee_false_positives(
     humans = Panel(study, "human", sizes["people"][0], sizes["stories"][0])
     machines = Panel(study, "model", sizes["models"][0], sizes["stories"][0])
 
-    def scored(panel: Panel, variance: dict[str, float], rng: np.random.Generator) -> pd.DataFrame:
+    def answers(panel: Panel, variance: dict[str, float], rng: np.random.Generator) -> pd.DataFrame:
         yes = says_yes(fit.rate(means[panel.condition] + panel.deviations(variance, rng)))
         return panel.items.assign(correct=np.where(panel.items["signal"], yes, 1 - yes))
 
     def experiment(share: float, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
         stories = {"story": share / 4, "item": 3 * share / 4}
-        people = scored(humans, stories | {"rater": population.variance["human"]["rater"]}, rng)
-        models = scored(machines, stories, rng)
+        of_people = stories | {"rater": population.variance["human"]["rater"]}
+        people = Scored(answers(humans, of_people, rng))
+        models = answers(machines, stories, rng)
         levels = {"one model": models[models["rater"] == 0], "pooled models": models}
         for level, rows in levels.items():
             for method, clusters in {"as published": "rater", "by story": "story"}.items():
-                found = odds_ratio(rows, people, clusters).get("p", 1) < 0.05
+                found = odds_ratio(Scored(rows), people, clusters).get("p", 1) < 0.05
                 yield {"story_variance": share, "level": level, "method": method, "found": found}
 
     results = repeat(experiment, [(share,) for share in story_shares], **simulation)

@@ -10,7 +10,7 @@ from scipy import stats
 import ironylab as il
 from ironylab import published
 from ironylab.analysis.detection import detect
-from ironylab.analysis.odds import odds_ratio
+from ironylab.analysis.odds import Scored, odds_ratio
 from ironylab.stats import mixed
 from ironylab.stats.formulas import criterion, d_prime, rate
 
@@ -124,7 +124,7 @@ def test_accuracy_and_its_test_allow_for_stories_that_differ():
         row = il.accuracy(a, small_study()).iloc[0]
         held.append([row[f"{how}_low"] < truth < row[f"{how}_high"] for how in ["ci", "wilson"]])
         scored = [il.trials(rows, small_study()) for rows in (a, b)]
-        found.append({by: odds_ratio(*scored, by)["p"] for by in ["rater", "both"]})
+        found.append({by: odds_ratio(*map(Scored, scored), by)["p"] for by in ["rater", "both"]})
     ours, wilson = np.mean(held, axis=0)
     significant = pd.DataFrame(found).lt(0.05).mean()
     assert ours >= 0.9 and wilson < 0.7 and significant["both"] <= 0.1 < significant["rater"]
@@ -216,7 +216,8 @@ def answers():
 
 def against_people(answers, clusters):
     groups = dict(list(answers.groupby("group")))
-    return pd.DataFrame(odds_ratio(groups[m], groups["human"], clusters) for m in ["m1", "m2"])
+    people = Scored(groups["human"])
+    return pd.DataFrame(odds_ratio(Scored(groups[m]), people, clusters) for m in ["m1", "m2"])
 
 
 def test_gee_matches_geepack_and_has_the_papers_equal_errors(answers, tmp_path):
