@@ -2,9 +2,11 @@
 
 import shutil
 
+import pandas as pd
 import pytest
 from cells import run_cells
 
+from ironylab.errors import Skipped
 from ironylab.files.project import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::ironylab.errors.Note")
@@ -41,3 +43,10 @@ def test_squaring_the_ratings_changes_no_auc(out):
     assert squared["real"]["rating"].mean() < plain["real"]["rating"].mean()
     assert squared["areas"].equals(plain["areas"])
     assert plain["areas"]["irony"].max() > 0.7
+
+
+def test_the_checks_are_skipped_where_a_file_holds_only_simulated_models(out):
+    file = out / "data/derived/model_ratings.csv"
+    pd.read_csv(file).query("source == 'simulated'").to_csv(file, index=False)
+    with pytest.raises(Skipped, match="needs real models"):
+        run_cells("02b", out)
