@@ -6,12 +6,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import hosted, local, mixed, power, runs
+from benchmarks import hosted, local, mixed, power, runs, scaling
 
 PARTS = {
     "hosted": hosted.measure,
     "local": local.measure,
     "runs": runs.measure,
+    "scaling": scaling.measure,
     "mixed": mixed.measure,
     "power": power.measure,
 }
