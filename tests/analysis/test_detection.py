@@ -255,7 +255,7 @@ def test_the_gee_on_counts_is_the_logistic_gee_on_single_answers():
     rng = np.random.default_rng(5)
     group = rng.choice(["human", "m1", "m2"], 400, p=[0.6, 0.3, 0.1])
     story = rng.integers(0, 7, 400)
-    rows = pd.DataFrame({"group": group, "story": story})
+    rows = pd.DataFrame({"group": group, "rater": group, "story": story})
     rows["correct"] = 1.0 * (rng.random(400) < 0.4 + story / 20)
     model = sm.GEE.from_formula("correct ~ group", "story", rows, family=sm.families.Binomial())
     expected, found = model.fit(cov_type="bias_reduced"), against_people(rows, "story")
