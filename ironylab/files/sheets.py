@@ -24,6 +24,7 @@ from ironylab.prose import listing, plain
 TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods"}
 SEPARATORS = ",;\t|"
 TITLE_ROWS = 30  # how far down the header may be
+INVISIBLE = "\ufeff\u200b\u200e\u200f"  # spaces of no width, and marks of direction
 NUMERAL = re.compile(r"[-+\d.,]+")
 
 type Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -292,7 +293,7 @@ def _rows(page: Page, separator: str) -> Iterator[Row]:
 
 def _clean(text: str) -> str:
     """Without what cannot be seen: outer spaces, split accents and Excel's carriage returns."""
-    text = text.replace("_x000D_", "").replace("\r\n", "\n").strip().strip("\ufeff\u200b")
+    text = text.replace("_x000D_", "").replace("\r\n", "\n").strip().strip(INVISIBLE)
     return unicodedata.normalize("NFC", text)
 
 

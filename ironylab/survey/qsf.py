@@ -6,6 +6,7 @@ Qualtrics publishes no specification. The keys are those of files that it export
 import hashlib
 import json
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -62,7 +63,7 @@ class _Parts:
             **own,
         }
         if self.survey["language"] in RIGHT_TO_LEFT:
-            question["QuestionText"] = f'<div dir="rtl">{question["QuestionText"]}</div>'
+            _turn_round(question)
         self.questions.append(question)
         return name
 
@@ -131,6 +132,18 @@ class _Parts:
             {"Type": kind, "Description": name, "ID": own, "BlockElements": elements}
         )
         return {"Type": step, "ID": own, "Autofill": []}
+
+
+def _turn_round(question: Part) -> None:
+    """Lay a question out from the right. Unmarked, a -3 would then be shown as 3-."""
+
+    def marked(text: str) -> str:
+        return re.sub(r"(?<!\w)(?=[-−]\d)", "\N{LEFT-TO-RIGHT MARK}", text)
+
+    question["QuestionText"] = f'<div dir="rtl">{marked(question["QuestionText"])}</div>'
+    for kind in ["Choices", "Answers", "Labels"]:
+        for option in question.get(kind, {}).values():
+            option["Display"] = marked(option["Display"])
 
 
 def _numbered(kind: str, texts: Iterable[str]) -> Part:

@@ -74,6 +74,21 @@ def test_qualtrics_repeats_the_instructions_and_turns_arabic_round(out):
     assert "<summary>Instructions</summary>You will read" in text
 
 
+def test_from_the_right_qualtrics_keeps_a_minus_before_its_number(out, tmp_path):
+    survey = read_questionnaire(out) | {"language": "ar"}
+    survey["scales"]["irony"] = {"points": [{"value": n, "label": "لا"} for n in range(-2, 3)]}
+    payloads = [element["Payload"] for element in json.loads(qsf(survey))["SurveyElements"]]
+    (question,) = [p for p in payloads[8:] if p["DataExportTag"] == "L01Q01_1"]
+    lowest = question["Choices"]["1"]["Display"]
+    assert lowest == "\N{LEFT-TO-RIGHT MARK}-2 - لا"
+
+    export = tmp_path / "export.csv"
+    export.write_text(f"participant,story,condition,rating\nP1,bus,plain,{lowest}", "utf-8")
+    fields = {"scale": {"low": -2, "high": 2}, "baseline": "plain", "judgement": "irony"}
+    design = il.Study(format=1, tasks={"irony": {}}, conditions={"plain": {}}, **fields)
+    assert il.read_people(export, design)["rating"].tolist() == [0]
+
+
 @pytest.mark.parametrize("values", [[6, 50, 1], [4, 101, 1], [4, 50.5, 1], [4, 50, 2]])
 def test_the_server_holds_each_answer_to_its_own_scale(values, out, tmp_path):
     store, who = Store(tmp_path / "log", read_questionnaire(out)), {"participant": "a" * 32}
