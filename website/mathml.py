@@ -1,6 +1,8 @@
 """A Sphinx extension that writes formulas as MathML, which a browser draws with no script."""
 
 import subprocess
+import sys
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -10,7 +12,7 @@ from sphinx.application import Sphinx
 def mathml(tex: str, display: bool) -> str:
     fence = "$$" if display else "$"
     command = [
-        "pandoc",
+        str(Path(sys.executable).with_name("pandoc")),  # the environment need not be active
         "--from=markdown",
         "--to=html",
         "--math-method=mathml",
