@@ -41,7 +41,7 @@ local({
   # where it starts.
   optimisers <- function(family, nAGQ) {
     if (family == "linear") first <- list(nloptwrap = over_variances(1e-6))
-    else if (nAGQ == 0) first <- list(nloptwrap = over_variances(4e-3))
+    else if (nAGQ == 0) first <- list(nloptwrap = over_variances(1e-4))
     else first <- list()
     c(first, bobyqa = "bobyqa", Nelder_Mead = "Nelder_Mead")
   }
