@@ -1,5 +1,6 @@
 """Step 05's fits at ten times the people, beside the same fits in a plain R script."""
 
+import os
 import subprocess
 import sys
 import time
@@ -48,7 +49,10 @@ def compared(
     il.trials(rows, study).to_csv(file)
     script = scratch / "fit.R"
     script.write_text(SCRIPT.format(file=file, **in_r | {"call": in_r["call"].format(formula)}))
-    theirs = subprocess.check_output([Path(sys.executable).with_name("Rscript"), script], text=True)
+    # Ours uses one thread. A second would only spin, and double R's processor time.
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    command = [Path(sys.executable).with_name("Rscript"), script]
+    theirs = subprocess.check_output(command, text=True, env=one_thread)
     return Result(work, ours, "Rscript", float(theirs), 1.5)
 
 
