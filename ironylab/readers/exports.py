@@ -36,8 +36,11 @@ def read_export(
     in `keep` joins `people` if it has one value a person, and else `answers`. Models keep their
     names, and may answer with probabilities.
     """
-    files, others = gather(as_list(paths))
-    given = [locate(path).resolve() for path in as_list(paths)]
+    named = as_list(paths)
+    if not named:
+        raise StudyError("No file is named; give a file of ratings, or a folder of them.")
+    files, others = gather(named)
+    given = [locate(path).resolve() for path in named]
     opened, empty = mapping.open_tables(files, given, locate(codebook) if codebook else None)
     kept = covariates.plain_names(keep, design)
     tables = []

@@ -75,3 +75,9 @@ def test_one_model_in_two_languages_or_panels_is_not_repeating_itself(read):
     ratings = read(*rows, header="model,story,condition,rating,language,panel")
     assert ratings["panel"].tolist() == ["Models (en)", "Models (zh)", "01"]
     assert ratings["repeat"].tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("files", ["", []])
+def test_naming_no_file_is_a_clear_error(files, design):
+    with pytest.raises(il.StudyError, match="No file is named"):
+        il.read_models(files, design)
