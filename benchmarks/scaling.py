@@ -5,7 +5,6 @@
 
 import inspect
 import json
-import sys
 import tempfile
 import time
 import warnings
@@ -17,12 +16,12 @@ from typing import NamedTuple
 import pandas as pd
 
 import ironylab as il
+from benchmarks.runs import COMMAND
 from benchmarks.timing import Result, timed
 from ironylab import simulate, stories
 from ironylab.survey.questionnaire import read_questionnaire
 from ironylab.survey.store import Store
 
-COMMAND = Path(sys.executable).with_name("ironylab")
 DESIGN = il.load_study()
 SEED = 7
 TARGET = 12  # times as long, for ten times the input
@@ -74,7 +73,8 @@ def library_times(study: il.Study, folder: Path) -> dict[str, float]:
         takes = list(inspect.signature(function).parameters)
         if takes[:2] == ["ratings", "study"] and name not in IN_R:
             work[name] = partial(function, ratings, study)
-    work["default_formula"] = partial(il.default_formula, ratings.query("task == 'irony'"), study)
+    one_task = ratings.query("task == 'irony'")  # which is all that a formula is for
+    work["default_formula"] = partial(il.default_formula, one_task, study)
     return {f"il.{name}": seconds(each) for name, each in work.items()}
 
 

@@ -221,10 +221,11 @@ def gee_false_positives(
         of_people = stories | {"rater": population.variance["human"]["rater"]}
         people = Scored(answers(humans, of_people, rng))
         models = answers(machines, stories, rng)
-        levels = {"one model": models[models["rater"] == 0], "pooled models": models}
-        for level, rows in levels.items():
+        first_model = models[models["rater"] == 0]
+        levels = {"one model": Scored(first_model), "pooled models": Scored(models)}
+        for level, own in levels.items():
             for method, clusters in {"as published": "rater", "by story": "story"}.items():
-                found = odds_ratio(Scored(rows), people, clusters).get("p", 1) < 0.05
+                found = odds_ratio(own, people, clusters).get("p", 1) < 0.05
                 yield {"story_variance": share, "level": level, "method": method, "found": found}
 
     results = repeat(experiment, [(share,) for share in story_shares], **simulation)

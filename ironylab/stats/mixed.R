@@ -38,7 +38,8 @@ local({
   }
 
   # The optimisers to try, in order. As the second stage of a Laplace fit, nloptwrap can stop
-  # where it starts.
+  # where it starts. With coarser steps, a large linear fit fails lme4's check of convergence, and
+  # a binomial one ends in a place that depends on rounding.
   optimisers <- function(family, nAGQ) {
     if (family == "linear") first <- list(nloptwrap = over_variances(1e-6))
     else if (nAGQ == 0) first <- list(nloptwrap = over_variances(1e-4))

@@ -123,8 +123,8 @@ def test_accuracy_and_its_test_allow_for_stories_that_differ():
         a, b = (observers(seed + n, 0.5, 30, 10, story_sd=1.0) for n in (0, 1000))
         row = il.accuracy(a, small_study()).iloc[0]
         held.append([row[f"{how}_low"] < truth < row[f"{how}_high"] for how in ["ci", "wilson"]])
-        scored = [il.trials(rows, small_study()) for rows in (a, b)]
-        found.append({by: odds_ratio(*map(Scored, scored), by)["p"] for by in ["rater", "both"]})
+        scored = [Scored(il.trials(rows, small_study())) for rows in (a, b)]
+        found.append({by: odds_ratio(*scored, by)["p"] for by in ["rater", "both"]})
     ours, wilson = np.mean(held, axis=0)
     significant = pd.DataFrame(found).lt(0.05).mean()
     assert ours >= 0.9 and wilson < 0.7 and significant["both"] <= 0.1 < significant["rater"]

@@ -77,8 +77,9 @@ def test_qualtrics_repeats_the_instructions_and_turns_arabic_round(out):
 def test_from_the_right_qualtrics_keeps_a_minus_before_its_number(out, tmp_path):
     survey = read_questionnaire(out) | {"language": "ar"}
     survey["scales"]["irony"] = {"points": [{"value": n, "label": "لا"} for n in range(-2, 3)]}
-    payloads = [element["Payload"] for element in json.loads(qsf(survey))["SurveyElements"]]
-    (question,) = [p for p in payloads[8:] if p["DataExportTag"] == "L01Q01_1"]
+    elements = json.loads(qsf(survey))["SurveyElements"]
+    questions = [element["Payload"] for element in elements if element["Element"] == "SQ"]
+    (question,) = [each for each in questions if each["DataExportTag"] == "L01Q01_1"]
     lowest = question["Choices"]["1"]["Display"]
     assert lowest == "\N{LEFT-TO-RIGHT MARK}-2 - لا"
 
